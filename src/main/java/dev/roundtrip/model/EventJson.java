@@ -90,7 +90,7 @@ final class EventJson {
     }
 
     JsonNode tree() throws IOException {
-        return raw().tree();
+        return Keepable.tree(parser);
     }
 
     /** A string as a text node; any other value as the raw JSON that it came as, since a tree would reword numbers. */
@@ -106,6 +106,11 @@ final class EventJson {
             object.set(field, verbatim());
         }
         return object;
+    }
+
+    /** Hands the field names that it has learnt to later parsers, which then share one table. */
+    void close() throws IOException {
+        parser.close();
     }
 
     /** The current event's bytes. A parser that reads past them has met a broken event. */

@@ -14,12 +14,20 @@ final class Keepable {
     /** The value at the parser's current token, with each number as it is written there. */
     static RawJson read(JsonParser parser) throws IOException {
         RawJson value = RawJson.read(parser);
+        try (JsonParser copy = Json.MAPPER.createParser(value.bytes())) {
+            tree(copy);
+        }
+        return value;
+    }
+
+    static JsonNode tree(JsonParser parser) throws IOException {
         try {
-            require(Json.MAPPER.readTree(value.bytes()));
+            JsonNode value = Json.MAPPER.readTree(parser);
+            require(value);
+            return value;
         } catch (NumberFormatException e) {
             throw new IOException("a number is out of range", e);
         }
-        return value;
     }
 
     static void require(JsonNode value) throws IOException {

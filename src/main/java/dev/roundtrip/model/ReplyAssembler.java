@@ -88,6 +88,7 @@ final class ReplyAssembler {
             case MESSAGE_START, MESSAGE_DELTA -> messageFields();
             case MESSAGE_STOP -> {
                 json.skip();
+                json.close();
                 complete = true;
             }
             case ERROR -> throw new ErrorEvent(ApiError.ofEvent(json.tree()));
