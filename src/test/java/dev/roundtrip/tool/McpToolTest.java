@@ -12,9 +12,11 @@ import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.tool.ToolOutcome.Result;
 import dev.roundtrip.tool.ToolOutcome.Unknown;
+import io.smallrye.mutiny.subscription.Cancellable;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -263,6 +265,22 @@ class McpToolTest {
 
         assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(new Unknown("it timed out after 1s"));
         await().until(() -> mcp.calls.get(0).http.request().response().closed());
+    }
+
+    @Test
+    void callsThatStallHoldUpNoOther() {
+        Toolbox toolbox = discovered(SERVER);
+        var answer = mcp.onCall;
+        mcp.onCall = call -> call.stream().write(": working\n\n");
+        var stalled = Stream.generate(() -> toolbox.run(bench.call("t", "{}")))
+                .limit(20)
+                .map(call -> call.subscribe().with(outcome -> {}))
+                .toList();
+        await().until(() -> mcp.calls.size() == 20);
+        mcp.onCall = answer;
+
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ok("ok"));
+        stalled.forEach(Cancellable::cancel);
     }
 
     @Test

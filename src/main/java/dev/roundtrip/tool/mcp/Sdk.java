@@ -10,6 +10,10 @@ import io.modelcontextprotocol.json.McpJsonMapper;
 import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /** What the SDK's two clients are both set up with. */
 final class Sdk {
@@ -29,6 +33,11 @@ final class Sdk {
     static final McpJsonMapper JSON = new JacksonMcpJsonMapper(MAPPER);
 
     private Sdk() {}
+
+    /** For one server's HTTP client. Its default would start a thread for each call that is ready at the same time. */
+    static Executor oneThread() {
+        return new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+    }
 
     static JsonNode tree(Object value) {
         return MAPPER.valueToTree(value);

@@ -45,6 +45,7 @@ final class SessionLink implements McpLink {
         http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .connectTimeout(connectTimeout)
+                .executor(Sdk.oneThread())
                 .build();
     }
 

@@ -23,6 +23,7 @@ final class StatelessLink implements McpLink {
         var transport = HttpClientMcpTransport.builder(uri)
                 .jsonMapper(Sdk.JSON)
                 .connectTimeout(connectTimeout)
+                .customizeClient(http -> http.executor(Sdk.oneThread()))
                 .maxResponseSize(Sdk.MAX_RESPONSE_BYTES)
                 .requestCustomizer((request, headers, context) -> Mono.fromRunnable(() -> {
                     var caller = (McpCaller) context.get(CALLER);
