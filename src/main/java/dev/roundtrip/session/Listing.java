@@ -58,7 +58,7 @@ public final class Listing {
     }
 
     private Uni<List<String>> members(String index, String before, int count) {
-        return redis.send(Request.cmd(Command.ZREVRANGEBYLEX, index, before, "-", "LIMIT", 0, count))
+        return redis.send(Request.cmd(Command.ZRANGE, index, before, "-", "BYLEX", "REV", "LIMIT", 0, count))
                 .map(Store::strings);
     }
 

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /** The Lua scripts, each as a method. Their files say what they do. */
@@ -59,17 +58,19 @@ final class Store {
 
     /** Empty if the log in Redis does not begin with the one that the session holds. */
     Uni<Optional<Page>> read(Session session, int from, boolean watch) {
-        Log known = session.log();
-        var arguments = ascii(known.head(), known.length(), from, watch ? replica.id() : "", 6 * replica.leaseMillis());
-        return redis.run(READ, session.keys(), arguments, Mode.PLAIN)
-                .map(reply -> Optional.ofNullable(reply).map(Store::page));
+        return read(session, from, watch ? replica.id() : "", Mode.PLAIN);
     }
 
     /** Whether Redis, and the replicas that durable writes wait for, have all that the session holds. */
     Uni<Boolean> hasDurably(Session session) {
+        return read(session, session.log().length(), "", Mode.DURABLE).map(Optional::isPresent);
+    }
+
+    private Uni<Optional<Page>> read(Session session, int from, String watcher, Mode mode) {
         Log known = session.log();
-        return redis.run(READ, session.keys(), ascii(known.head(), known.length(), known.length(), "", 0), Mode.DURABLE)
-                .map(Objects::nonNull);
+        var arguments = ascii(known.head(), known.length(), from, watcher, 6 * replica.leaseMillis());
+        return redis.run(READ, session.keys(), arguments, mode)
+                .map(reply -> Optional.ofNullable(reply).map(Store::page));
     }
 
     Uni<List<SessionKey>> due(int partition, int limit) {
