@@ -1,6 +1,8 @@
 // A stand-in for the Messages API and for one tool, on loopback. It refuses a history whose calls and results differ.
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createSecureServer } from "node:http2";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 import { answerOf, NARRATION, shapeOf } from "./shape.mjs";
@@ -92,7 +94,8 @@ async function reply(body, response) {
   response.end();
 }
 
-createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
+/** @type {import("node:http").RequestListener} */
+async function answer(request, response) {
   try {
     await (request.url === "/v1/messages" ? reply : request.url === "/mcp" ? overMcp : overHttp)(
       await buffer(request),
@@ -102,4 +105,16 @@ createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
     const error = { type: "invalid_request_error", message: String(cause) };
     response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ type: "error", error }));
   }
-}).listen({ host: "127.0.0.1", port: Number(process.env.PORT), backlog: 16_384 });
+}
+
+/** Given a key store, it speaks TLS, and HTTP/2 to a client that asks for it. */
+const [store, passphrase] = process.argv.slice(2);
+const server = store
+  ? createSecureServer({
+      pfx: readFileSync(store),
+      passphrase,
+      allowHTTP1: true,
+      settings: { maxConcurrentStreams: 100 },
+    })
+  : createServer({ keepAliveTimeout: 600_000 });
+server.on("request", answer).listen({ host: "127.0.0.1", port: Number(process.env.PORT), backlog: 16_384 });

@@ -13,7 +13,9 @@ import { fileURLToPath } from "node:url";
 /** @param {string} path */
 export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-export const JAVA = process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin/java") : "java";
+/** @param {string} name */
+const jdkTool = (name) => (process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", name) : name);
+
 const JAR = process.env.JAR ?? here("../../target/quarkus-app/quarkus-run.jar");
 const PEERS = `${here("peers/target/classes")}:${here("peers/target/dependency/*")}`;
 
@@ -22,6 +24,7 @@ export const SERVICES = {
   Roundtrip: ["-jar", JAR],
   LangChain4j: ["-cp", PEERS, "peer.LangChain4j"],
   "anthropic-java": ["-cp", PEERS, "peer.AnthropicSdk"],
+  Relay: ["-cp", PEERS, "peer.Relay"],
 };
 
 const scratch = mkdtempSync(join(tmpdir(), "roundtrip-bench-"));
@@ -78,7 +81,26 @@ async function start(command, env = {}) {
   return { port, pid: child.pid ?? 0, startMs: performance.now() - began, stop };
 }
 
-export const startModel = () => start(() => [process.execPath, here("model.mjs")]);
+/** @typedef {Program & {env: Record<string, string>}} Model with the variables that lead a service to it */
+
+/** @returns {Promise<Model>} */
+export async function startModel() {
+  const model = await start(() => [process.execPath, here("model.mjs")]);
+  return { ...model, env: { ANTHROPIC_BASE_URL: `http://127.0.0.1:${model.port}` } };
+}
+
+/** @returns {Promise<Model>} */
+export async function startSecureModel() {
+  const [store, password] = [join(scratch, "model.p12"), "benchmark"];
+  const certificate = "-genkeypair -keyalg EC -groupname secp256r1 -dname CN=model -ext san=ip:127.0.0.1".split(" ");
+  execFileSync(jdkTool("keytool"), [...certificate, "-keystore", store, "-storepass", password], { stdio: "ignore" });
+  const model = await start(() => [process.execPath, here("model.mjs"), store, password]);
+  const env = {
+    ANTHROPIC_BASE_URL: `https://127.0.0.1:${model.port}`,
+    JDK_JAVA_OPTIONS: `-Djavax.net.ssl.trustStore=${store} -Djavax.net.ssl.trustStorePassword=${password}`,
+  };
+  return { ...model, env };
+}
 
 /** @param {string[]} options */
 export const startRedis = (...options) =>
@@ -86,14 +108,14 @@ export const startRedis = (...options) =>
 
 /**
  * @param {keyof typeof SERVICES} name
- * @param {{model: Program, redis: Program, heap?: string, env?: Record<string, string>}} setup
+ * @param {{model: Model, redis: Program, heap?: string, env?: Record<string, string>}} setup
  */
 export const startService = (name, { model, redis, heap = "1g", env }) =>
-  start(() => [JAVA, `-Xmx${heap}`, ...SERVICES[name]], {
+  start(() => [jdkTool("java"), `-Xmx${heap}`, ...SERVICES[name]], {
     ANTHROPIC_API_KEY: "bench",
-    ANTHROPIC_BASE_URL: `http://127.0.0.1:${model.port}`,
     REDIS_URL: `redis://127.0.0.1:${redis.port}`,
     ROUNDTRIP_AGENTS: here("agents/bench.yaml"),
+    ...model.env,
     ...env,
   });
 

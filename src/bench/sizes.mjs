@@ -117,5 +117,14 @@ export const SIZES = {
       row("Redis memory against the messages' JSON, long load", `${(used / json).toFixed(2)}x`);
     }),
 
+  handshakes: (row) =>
+    staged({ tls: true }, async ({ service }) => {
+      await warmUp([service]);
+      for (const connections of ["new", "open"]) {
+        const { firstText } = await run(LOADS.held, streamed([service], LOADS.held), []);
+        row(`Held load over TLS, first text p50 on ${connections} connections (ms)`, Math.round(firstText));
+      }
+    }),
+
   streams: held(10_000),
 };

@@ -1,7 +1,7 @@
 // What the measurements of single features share.
 import { run, streamed } from "./load.mjs";
 import { LOADS } from "./loads.mjs";
-import { here, startModel, startRedis, startService } from "./processes.mjs";
+import { here, startModel, startRedis, startSecureModel, startService } from "./processes.mjs";
 
 /**
  * @typedef {import("./processes.mjs").Program} Program
@@ -11,11 +11,11 @@ import { here, startModel, startRedis, startService } from "./processes.mjs";
 
 /**
  * Runs the work against fresh processes, and stops them.
- * @param {{replicas?: number, heap?: string, env?: Record<string, string>, redisOptions?: string[]}} setup
+ * @param {{replicas?: number, heap?: string, env?: Record<string, string>, redisOptions?: string[], tls?: boolean}} setup
  * @param {(stage: {service: Program, replicas: Program[], redis: Program}) => Promise<void>} work
  */
-export async function staged({ replicas: count = 1, heap, env, redisOptions = [] }, work) {
-  const [model, redis] = [await startModel(), await startRedis(...redisOptions)];
+export async function staged({ replicas: count = 1, heap, env, redisOptions = [], tls }, work) {
+  const [model, redis] = [await (tls ? startSecureModel() : startModel()), await startRedis(...redisOptions)];
   const replicas = [];
   while (replicas.length < count) {
     replicas.push(

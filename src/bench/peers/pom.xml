@@ -38,6 +38,11 @@
       <artifactId>jedis</artifactId>
       <version>8.0.2</version>
     </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-core</artifactId>
+      <version>4.5.27</version>
+    </dependency>
   </dependencies>
 
   <build>
