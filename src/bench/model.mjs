@@ -114,6 +114,7 @@ const server = store
       pfx: readFileSync(store),
       passphrase,
       allowHTTP1: true,
+      noDelay: true,
       settings: { maxConcurrentStreams: 100 },
     })
   : createServer({ keepAliveTimeout: 600_000 });
