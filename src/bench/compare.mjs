@@ -16,6 +16,8 @@ const WARM_SECONDS = Number(process.env.WARM_SECONDS ?? 60);
 const ROUNDS = 3;
 /** @type {Name[]} */
 const NAMES = ["Roundtrip", "LangChain4j", "anthropic-java"];
+/** @type {(keyof typeof LOADS)[]} The stand-in takes anthropic-java's larger HTTP/2 requests too slowly for more. */
+const CPU_LOADS = TLS ? ["short", "paced"] : ["short", "long", "paced", "plain", "wide", "deep", "bulky"];
 
 const model = await (TLS ? startSecureModel() : startModel());
 
@@ -88,7 +90,7 @@ function printRow(label, figures, digits) {
 console.log(`| Load (ms) | ${NAMES.join(" | ")} | Against the best peer |\n|---|${"--:|".repeat(NAMES.length + 1)}`);
 /** @type {Parameters<typeof plot>[0]} */
 const bars = {};
-for (const load of /** @type {const} */ (["short", "long", "paced", "plain", "wide", "deep", "bulky"])) {
+for (const load of CPU_LOADS) {
   const label = load[0].toUpperCase() + load.slice(1);
   const cpu = await whenWarm(load, "cpu", 2);
   printRow(`${label}, CPU per turn`, cpu, 2);
