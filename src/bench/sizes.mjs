@@ -80,6 +80,17 @@ export const SIZES = {
       }
     }),
 
+  "many calls": (row) =>
+    staged({}, async ({ service, redis }) => {
+      await warmUp([service]);
+      // The first two rounds only warm up.
+      for (const [i, tools] of [320, 3200, 320, 3200].entries()) {
+        const load = { sessions: 32_000 / tools, turns: 1, atOnce: 2, shape: { rounds: 1, tools, deltas: 20 } };
+        const { cpu } = await run(load, streamed([service], load), [service, redis]);
+        if (i > 1) row(`CPU of a turn with ${tools} tool calls in one reply (ms)`, Math.round(cpu));
+      }
+    }),
+
   listing: (row) =>
     staged({}, async ({ service }) => {
       const create = () => callForJson(service, "/v1/sessions", { body: { agent: "bench" } }).then(() => undefined);

@@ -3,7 +3,7 @@ package dev.roundtrip.conversation;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -49,12 +49,17 @@ public final class Blocks {
                 .toList());
     }
 
-    /** Joins two arrays, neither of them empty. */
-    static RawJson join(RawJson first, RawJson second) {
-        byte[] joined = Arrays.copyOf(first.bytes(), first.size() + second.size() - 1);
-        System.arraycopy(second.bytes(), 0, joined, first.size() - 1, second.size());
-        joined[first.size() - 1] = ',';
-        return RawJson.wrap(joined);
+    /** Joins arrays, none of them empty. */
+    static RawJson join(List<RawJson> arrays) {
+        if (arrays.size() == 1) {
+            return arrays.get(0);
+        }
+        var joined = ByteBuffer.allocate(
+                1 + arrays.stream().mapToInt(array -> array.size() - 1).sum());
+        for (RawJson array : arrays) {
+            joined.put((byte) (joined.position() == 0 ? '[' : ',')).put(array.bytes(), 1, array.size() - 2);
+        }
+        return RawJson.wrap(joined.put((byte) ']').array());
     }
 
     static boolean isThinking(String type) {

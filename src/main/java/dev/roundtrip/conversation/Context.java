@@ -111,23 +111,27 @@ public final class Context {
     /** Neighbouring user parts are joined, and a reply with nothing to replay is left out. */
     public List<Message> messages() {
         var messages = new ArrayList<Message>();
+        var unanswered = new ArrayList<RawJson>();
         for (Part part : parts()) {
             if (part.content().equals(Blocks.NONE)) {
                 continue;
             }
-            int previous = messages.size() - 1;
             if (part.isReply()) {
+                moveAsOneMessage(unanswered, messages);
                 messages.add(new Message(Role.ASSISTANT, part.content()));
-            } else if (previous >= 0 && messages.get(previous).role() == Role.USER) {
-                messages.set(
-                        previous,
-                        new Message(
-                                Role.USER, Blocks.join(messages.get(previous).content(), part.content())));
             } else {
-                messages.add(new Message(Role.USER, part.content()));
+                unanswered.add(part.content());
             }
         }
+        moveAsOneMessage(unanswered, messages);
         return messages;
+    }
+
+    private static void moveAsOneMessage(List<RawJson> userParts, List<Message> messages) {
+        if (!userParts.isEmpty()) {
+            messages.add(new Message(Role.USER, Blocks.join(userParts)));
+            userParts.clear();
+        }
     }
 
     public boolean hasAnyCall(Set<String> ids) {

@@ -46,6 +46,10 @@ public record CallState(
         return started != null && asked == null && result == null;
     }
 
+    boolean isUnknown() {
+        return result != null && result.unknown();
+    }
+
     public boolean awaitsClient() {
         return asked != null && asked.needs() == Turn.Needs.RESULT && started == null;
     }

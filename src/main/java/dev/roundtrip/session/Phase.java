@@ -1,7 +1,6 @@
 package dev.roundtrip.session;
 
 import dev.roundtrip.conversation.Reply;
-import java.util.List;
 
 /** What a started turn is at. */
 public sealed interface Phase {
@@ -11,7 +10,8 @@ public sealed interface Phase {
     /** A model call is under way. It is named by the position of its {@code model.started} in the log. */
     record AwaitingModel(int call, boolean summary) implements Phase {}
 
-    record AwaitingTools(List<CallState> calls) implements Phase {}
+    /** Some of {@link TurnState#calls} have no result yet. */
+    record AwaitingTools() implements Phase {}
 
     /** The model has stopped, and asks for nothing. */
     record Answered(Reply reply) implements Phase {}

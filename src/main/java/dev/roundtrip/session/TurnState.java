@@ -1,5 +1,7 @@
 package dev.roundtrip.session;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.session.Entry.*;
@@ -10,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An unfinished turn, folded from its entries. */
@@ -23,6 +24,7 @@ public final class TurnState implements Cloneable {
 
     private final TurnAccepted accepted;
     private Phase phase = READY;
+    private Round round = Round.NONE;
     private Spend spend = Spend.NONE;
     private @Nullable String model;
     private int modelCalls;
@@ -72,14 +74,14 @@ public final class TurnState implements Cloneable {
             outputRejected = true;
             phase = READY;
         } else if (entry instanceof ToolStarted started) {
-            update(started.toolUseId(), call -> call.on(started));
+            round.update(started.toolUseId(), call -> call.on(started));
         } else if (entry instanceof ToolAsked asked) {
-            update(asked.toolUseId(), call -> call.on(asked));
+            round.update(asked.toolUseId(), call -> call.on(asked));
         } else if (entry instanceof ToolAnswered answered) {
             stopWaiting(entry.at());
-            update(answered.toolUseId(), call -> call.on(answered));
+            round.update(answered.toolUseId(), call -> call.on(answered));
         } else if (entry instanceof ToolCompleted completed) {
-            update(completed.toolUseId(), call -> call.on(completed));
+            round.update(completed.toolUseId(), call -> call.on(completed));
         } else if (entry instanceof TurnWaiting) {
             waitingSince = entry.at();
         }
@@ -94,33 +96,27 @@ public final class TurnState implements Cloneable {
             toolCalls++;
             calls.add(new CallState(call, id() + "-" + toolCalls, defects.get(call.id()), false, null, null, null));
         }
-        phase = !calls.isEmpty() ? new Phase.AwaitingTools(calls) : reply.paused() ? READY : new Phase.Answered(reply);
-    }
-
-    private void update(String toolUseId, UnaryOperator<CallState> change) {
-        var calls = new ArrayList<>(calls());
-        calls.replaceAll(call -> call.call().id().equals(toolUseId) ? change.apply(call) : call);
-        phase = new Phase.AwaitingTools(calls);
+        round = Round.of(calls);
+        phase = !calls.isEmpty() ? new Phase.AwaitingTools() : reply.paused() ? READY : new Phase.Answered(reply);
     }
 
     /** Once every call has its result, ends the round and returns its calls; until then, none. */
     List<CallState> closeRound() {
+        if (!round.isComplete()) {
+            return List.of();
+        }
         List<CallState> calls = calls();
+        var unknown = new HashMap<>(unknownOutcomes);
         boolean allFailed = true;
         for (CallState call : calls) {
-            if (call.result() == null) {
-                return List.of();
-            }
-            allFailed &= call.result().isError();
-        }
-        for (CallState call : calls) {
-            if (isUnknown(call)) {
-                var known = new HashMap<>(unknownOutcomes);
-                known.putIfAbsent(call.fingerprint(), call.key());
-                unknownOutcomes = known;
+            allFailed &= requireNonNull(call.result()).isError();
+            if (call.isUnknown()) {
+                unknown.putIfAbsent(call.fingerprint(), call.key());
             }
         }
+        unknownOutcomes = unknown;
         failedRounds = allFailed ? failedRounds + 1 : 0;
+        round = Round.NONE;
         phase = READY;
         return calls;
     }
@@ -133,10 +129,12 @@ public final class TurnState implements Cloneable {
         }
     }
 
-    /** Every field holds an immutable value, so a shallow copy shares nothing that changes. */
+    /** Only the round is changed in place, so the copy can share every other value. */
     TurnState copy() {
         try {
-            return (TurnState) clone();
+            var copy = (TurnState) clone();
+            copy.round = round.copy();
+            return copy;
         } catch (CloneNotSupportedException e) {
             throw new AssertionError(e);
         }
@@ -194,7 +192,11 @@ public final class TurnState implements Cloneable {
     }
 
     public List<CallState> calls() {
-        return phase instanceof Phase.AwaitingTools tools ? tools.calls() : List.of();
+        return round.calls();
+    }
+
+    public @Nullable CallState call(String toolUseId) {
+        return round.call(toolUseId);
     }
 
     public Spend spend() {
@@ -229,23 +231,13 @@ public final class TurnState implements Cloneable {
 
     /** Whether the same call has already ended with an unknown outcome in this turn. */
     public boolean repeatsUnknown(CallState call) {
-        if (unknownOutcomes.isEmpty() && calls().stream().noneMatch(TurnState::isUnknown)) {
-            return false;
-        }
-        String fingerprint = call.fingerprint();
-        return unknownOutcomes.containsKey(fingerprint)
-                || calls().stream()
-                        .anyMatch(
-                                other -> isUnknown(other) && other.fingerprint().equals(fingerprint));
+        return round.hasUnknownLike(call)
+                || (!unknownOutcomes.isEmpty() && unknownOutcomes.containsKey(call.fingerprint()));
     }
 
     /** A call that is asked for again after an unknown outcome keeps its first key, so the tool can tell it is one. */
     public String idempotencyKey(CallState call) {
         return unknownOutcomes.isEmpty() ? call.key() : unknownOutcomes.getOrDefault(call.fingerprint(), call.key());
-    }
-
-    private static boolean isUnknown(CallState call) {
-        return call.result() != null && call.result().unknown();
     }
 
     public boolean isWaiting() {

@@ -10,7 +10,6 @@ import dev.roundtrip.session.Log;
 import dev.roundtrip.session.Turn.Needs;
 import dev.roundtrip.session.TurnState;
 import dev.roundtrip.tool.PostedResult;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,7 @@ record Answering(
         if (turn == null || turn.cancelRequested() || waitedTooLong(turn)) {
             throw Problem.conflict("turn_ended", "The turn has ended, so it takes no answers.");
         }
-        CallState call = waitingCall(turn.calls(), answer);
+        CallState call = waitingCall(turn.call(answer.toolUseId()), answer);
         if (answer instanceof Answer.Approval approval) {
             plan.append(new Entry.ToolAnswered(
                     id, plan.now, answer.toolUseId(), by, approval.approve(), approval.reason(), digest));
@@ -67,11 +66,7 @@ record Answering(
         return agent == null ? Limits.DEFAULT : agent.limits();
     }
 
-    private CallState waitingCall(List<CallState> calls, Answer answer) {
-        CallState call = calls.stream()
-                .filter(candidate -> candidate.call().id().equals(answer.toolUseId()))
-                .findFirst()
-                .orElse(null);
+    private CallState waitingCall(@Nullable CallState call, Answer answer) {
         Needs needs = call == null ? null : needs(call);
         if (call == null || needs == null) {
             throw Problem.conflict(

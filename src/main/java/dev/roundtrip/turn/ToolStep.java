@@ -47,6 +47,9 @@ record ToolStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
         boolean busy = running > 0;
         var occupied = new HashSet<String>();
         for (CallState call : turn.calls()) {
+            if (busy && room <= 0) {
+                break;
+            }
             if (call.result() != null) {
                 continue;
             }

@@ -1,0 +1,82 @@
+package dev.roundtrip.turn;
+
+import static dev.roundtrip.turn.Simulation.call;
+import static dev.roundtrip.turn.Simulation.reply;
+import static dev.roundtrip.turn.Simulation.text;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.roundtrip.agent.Limits;
+import dev.roundtrip.session.CallState;
+import dev.roundtrip.session.Turn.Needs;
+import dev.roundtrip.session.Turn.Status;
+import dev.roundtrip.tool.ToolOutcome;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class ToolStepTest {
+    private final Simulation world = new Simulation(new Random(0), Limits.DEFAULT, Long.MAX_VALUE);
+
+    @Test
+    void hundredsOfCallsRunOnceEachWithinTheLimitAndAreAnsweredInOrder() {
+        List<String> ids = IntStream.range(0, 300).mapToObj(i -> "id" + i).toList();
+        askFor(ids.stream().map(id -> call(id, "write", id)).toList());
+        long mostAtOnce = 0;
+        do {
+            world.step();
+            if (world.state.current() != null) {
+                var inFlight = world.state.current().calls().stream().filter(CallState::isInFlight);
+                mostAtOnce = Math.max(mostAtOnce, inFlight.count());
+            }
+        } while (deliverAll());
+
+        assertThat(world.lastEnd().ending().status()).isEqualTo(Status.COMPLETED);
+        assertThat(mostAtOnce).isEqualTo(Limits.DEFAULT.parallelTools());
+        assertThat(world.sent).map(sent -> sent.call().id()).containsExactlyInAnyOrderElementsOf(ids);
+        assertThat(world.requests.get(1).at("/messages/2/content").findValuesAsText("tool_use_id"))
+                .isEqualTo(ids);
+    }
+
+    @Test
+    void aCallWaitsForApprovalIfItsTwinInTheSameReplyHasAnUnknownOutcome() {
+        world.tool = call -> new ToolOutcome.Unknown("it timed out");
+        askFor(List.of(call("first", "pay", "same"), call("other", "pay", "other"), call("twin", "pay", "same")));
+        world.settle();
+
+        assertThat(world.sent).map(sent -> sent.call().id()).containsExactly("first", "other");
+        assertThat(world.state.current().call("twin").asked().needs()).isEqualTo(Needs.APPROVAL);
+    }
+
+    @Test
+    void aPlanThatIsNotCommittedLeavesTheCallsAsTheyWere() {
+        askFor(List.of(call("a", "pick", "same"), call("b", "pick", "same")));
+        world.settle();
+        var turn = world.state.current();
+        var before = List.copyOf(turn.calls());
+
+        var plan = new Plan(world.state, Map.of(), world.now);
+        plan.append(Results.unknown(turn, world.now, turn.call("a"), "it timed out"));
+
+        assertThat(plan.state.current().repeatsUnknown(turn.call("b"))).isTrue();
+        assertThat(turn.repeatsUnknown(turn.call("b"))).isFalse();
+        assertThat(turn.calls()).isEqualTo(before);
+    }
+
+    private boolean deliverAll() {
+        boolean any = false;
+        while (world.deliver()) {
+            any = true;
+        }
+        return any;
+    }
+
+    private void askFor(List<? extends JsonNode> calls) {
+        world.model = request -> request.path("messages").size() == 1
+                ? reply("tool_use", 1, calls)
+                : reply("end_turn", 1, List.of(text("Done.")));
+        world.accept("turn", "Go.");
+    }
+}
