@@ -19,10 +19,11 @@ public record ToolOptions(
         @Nullable Boolean repeatable,
         boolean serial,
         boolean async,
+        boolean deniesAfterUnknown,
         Duration timeout,
         List<Guard> guards,
         ObjectNode fields,
         Map<String, Template> pinned) {
-    static final ToolOptions DEFAULT =
-            new ToolOptions(null, null, null, false, false, Duration.ofSeconds(30), List.of(), Json.object(), Map.of());
+    static final ToolOptions DEFAULT = new ToolOptions(
+            null, null, null, false, false, false, Duration.ofSeconds(30), List.of(), Json.object(), Map.of());
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the items of an agent's {@code tools}. */
 record ToolReader(EndpointReader endpoints) {
     private static final List<String> KINDS = List.of("http", "java", "client", "server", "openapi", "mcp");
-    private static final List<String> OPTIONS = List.of("repeatable", "serial", "timeout", "guards");
+    private static final List<String> OPTIONS = List.of("repeatable", "after_unknown", "serial", "timeout", "guards");
     private static final List<String> API_FIELDS =
             List.of("strict", "allowed_callers", "defer_loading", "input_examples", "eager_input_streaming");
     private static final Duration GUARD_TIMEOUT = Duration.ofSeconds(10);
@@ -191,10 +191,19 @@ record ToolReader(EndpointReader endpoints) {
                 yaml.has("repeatable") ? Boolean.valueOf(yaml.get("repeatable").bool()) : inherited.repeatable(),
                 yaml.get("serial").or(inherited.serial(), Yaml::bool),
                 yaml.get("async").or(inherited.async(), Yaml::bool),
+                yaml.get("after_unknown").or(inherited.deniesAfterUnknown(), ToolReader::deniesAfterUnknown),
                 yaml.get("timeout").or(inherited.timeout(), Yaml::duration),
                 List.copyOf(guards),
                 fields,
                 pinned);
+    }
+
+    private static boolean deniesAfterUnknown(Yaml yaml) {
+        return switch (yaml.text()) {
+            case "ask" -> false;
+            case "deny" -> true;
+            default -> throw yaml.error("must be ask or deny");
+        };
     }
 
     private Guard guard(Yaml yaml) {

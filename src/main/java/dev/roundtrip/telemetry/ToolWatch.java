@@ -1,5 +1,6 @@
 package dev.roundtrip.telemetry;
 
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.session.TurnState;
 import dev.roundtrip.tool.ToolOutcome;
 import io.opentelemetry.api.trace.Span;
@@ -32,13 +33,12 @@ public final class ToolWatch {
     }
 
     private void ended(@Nullable ToolOutcome outcome) {
-        String word = outcome == null ? "abandoned" : outcome instanceof ToolOutcome.Accepted ? "accepted" : "ok";
-        if (outcome instanceof ToolOutcome.Unknown) {
-            word = "unknown";
-            Spans.fail(span, "outcome_unknown");
-        } else if (outcome instanceof ToolOutcome.Result result && result.isError()) {
-            word = "error";
-            Spans.fail(span, "tool_error");
+        String word = outcome == null ? "abandoned" : "accepted";
+        if (outcome instanceof ToolOutcome.Result result) {
+            word = result.outcome().word();
+            if (result.outcome().isError()) {
+                Spans.fail(span, result.outcome() == CallOutcome.UNKNOWN ? "outcome_unknown" : "tool_error");
+            }
         }
         meters.toolCalls(tool, word).record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
         Spans.end(span, word);

@@ -14,7 +14,7 @@ import java.util.function.Function;
 /** The tools of an agent that are known at start, which is all but those of MCP servers. */
 final class DeclaredTools {
     private static final Tool.Runner RUN_BY_CALLER =
-            dispatch -> Uni.createFrom().item(ToolOutcome.Result.error("This tool is run by the caller."));
+            dispatch -> Uni.createFrom().failure(new Dispatch.Failure("this tool is run by the caller"));
 
     private final List<Tool> tools = new ArrayList<>();
     private final List<ObjectNode> serverTools = new ArrayList<>();
@@ -24,15 +24,17 @@ final class DeclaredTools {
     DeclaredTools(Agent agent, Function<ToolSource.Java, Tool.Runner> javaRunner) {
         for (ToolSource source : agent.tools()) {
             if (source instanceof ToolSource.Http http) {
+                var runner = new HttpRunner(http.endpoint(), http.tool().schema());
                 add(
                         source,
                         Tool.Kind.HTTP,
                         http.tool(),
-                        new HttpRunner(http.endpoint(), http.tool().schema()));
+                        Tool.readsOnly(http.endpoint().method()),
+                        runner);
             } else if (source instanceof ToolSource.Java java) {
-                add(source, Tool.Kind.JAVA, java.tool(), javaRunner.apply(java));
+                add(source, Tool.Kind.JAVA, java.tool(), false, javaRunner.apply(java));
             } else if (source instanceof ToolSource.Client client) {
-                add(source, Tool.Kind.CLIENT, client.tool(), RUN_BY_CALLER);
+                add(source, Tool.Kind.CLIENT, client.tool(), false, RUN_BY_CALLER);
             } else if (source instanceof ToolSource.OpenApi api && api.spec() != null) {
                 OpenApiTools.load(api, api.spec()).forEach(tool -> add(source, tool));
             } else if (source instanceof ToolSource.Server server) {
@@ -59,8 +61,8 @@ final class DeclaredTools {
         return sourceByName.keySet();
     }
 
-    private void add(ToolSource source, Tool.Kind kind, ToolSource.Declaration tool, Tool.Runner runner) {
-        add(source, new Tool(kind, tool.name(), null, tool.schema(), false, tool.options(), runner));
+    private void add(ToolSource source, Tool.Kind kind, ToolSource.Declaration tool, boolean safe, Tool.Runner runner) {
+        add(source, new Tool(kind, tool.name(), null, tool.schema(), safe, tool.options(), runner));
     }
 
     private void add(ToolSource source, Tool tool) {

@@ -70,12 +70,6 @@ final class Dispatch {
                 }));
     }
 
-    ToolOutcome failed(Throwable failure) {
-        return sent
-                ? new ToolOutcome.Unknown(cause(failure))
-                : ToolOutcome.Result.error("The call was not made: " + cause(failure) + ".");
-    }
-
     /** In fixed words, since the messages of libraries hold addresses. */
     static String cause(Throwable failure) {
         String cause = "it gave no usable answer";
@@ -97,11 +91,11 @@ final class Dispatch {
         return cause;
     }
 
-    static boolean isTimeout(Throwable failure) {
+    private static boolean isTimeout(Throwable failure) {
         return failure instanceof TimeoutException || failure instanceof io.smallrye.mutiny.TimeoutException;
     }
 
-    static boolean isBreak(Throwable failure) {
+    private static boolean isBreak(Throwable failure) {
         return failure instanceof IOException || failure instanceof HttpClosedException;
     }
 

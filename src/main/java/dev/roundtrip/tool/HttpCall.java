@@ -15,10 +15,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A request to an endpoint on behalf of one tool call, and what its answer means. */
+/** A request to an endpoint on behalf of one tool call. */
 final class HttpCall {
     private static final int MAX_URL_LENGTH = 8000;
-    private static final int MAX_QUOTED = 200;
 
     private final Endpoint endpoint;
     private final Dispatch dispatch;
@@ -100,42 +99,32 @@ final class HttpCall {
         return dispatch.send(new ToolClient.Request(method, URI.create(url), headers, body), textBytes);
     }
 
-    Uni<ToolOutcome> outcome() {
-        return answer(dispatch.invocation().maxBytes()).map(this::outcome);
+    Uni<ToolResponse> response() {
+        return answer(dispatch.invocation().maxBytes()).map(this::response);
     }
 
-    private ToolOutcome outcome(ToolClient.Answer answer) {
+    private ToolResponse response(ToolClient.Answer answer) {
         if (answer.status() == 202 && dispatch.traits().async()) {
-            return new ToolOutcome.Accepted();
+            return new ToolResponse.Deferred();
         }
         var charset = HttpUtil.getCharset(answer.contentType(), UTF_8);
         if (answer.succeeded()) {
-            return dispatch.output(endpoint.secrets())
-                    .data(answer.body(), charset, answer.cut())
-                    .result(false);
+            return new ToolResponse.Success(
+                    dispatch.output(endpoint.secrets()).data(answer.body(), charset, answer.cut()));
         }
-        return refusal(
-                dispatch,
-                withAddress(endpoint.secrets(), url),
+        return error(
+                dispatch.output(withAddress(endpoint.secrets(), url)),
                 answer.status(),
                 new String(answer.body(), charset),
                 answer.cut());
     }
 
-    /** What a status other than 2xx means. Gateways answer 502 to 504 even when the server behind them has acted. */
-    static ToolOutcome refusal(Dispatch dispatch, List<String> hidden, int status, String body, boolean cut) {
-        if (status >= 502 && status <= 504 && dispatch.sent()) {
-            String said = dispatch.output(hidden).scrubbed(body, cut).strip();
-            int[] start = said.codePoints().limit(MAX_QUOTED).toArray();
-            return new ToolOutcome.Unknown("it answered HTTP " + status
-                    + (said.isEmpty() ? "" : " (" + new String(start, 0, start.length) + ")"));
-        }
-        if (status / 100 == 3) {
-            return ToolOutcome.Result.error("HTTP " + status + " (redirects are not followed)");
-        }
-        return dispatch.output(hidden)
-                .text("HTTP " + status + (body.isBlank() ? "" : ": " + body), cut)
-                .result(true);
+    static ToolResponse error(ResultBuilder output, int status, String body, boolean cut) {
+        return new ToolResponse.HttpError(
+                status,
+                status / 100 == 3
+                        ? output.text("HTTP " + status + " (redirects are not followed)")
+                        : output.text("HTTP " + status + (body.isBlank() ? "" : ": " + body), cut));
     }
 
     /** Error pages like to quote the address, which can hold vars and names a private host. */

@@ -26,11 +26,11 @@ final class HttpRunner implements Tool.Runner {
     }
 
     @Override
-    public Uni<ToolOutcome> prepare(Dispatch dispatch) {
+    public Uni<ToolResponse> prepare(Dispatch dispatch) {
         JsonNode input = dispatch.invocation().input();
         var call = new HttpCall(endpoint, dispatch);
         if (hasBody) {
-            return call.json(input).outcome();
+            return call.json(input).response();
         }
         return call.query(queryFields.stream()
                         .flatMap(field ->
@@ -41,6 +41,6 @@ final class HttpRunner implements Tool.Runner {
                                                 input.path(field).isArray())
                                         .stream())
                         .toList())
-                .outcome();
+                .response();
     }
 }

@@ -24,7 +24,7 @@ import reactor.core.publisher.Mono;
 record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema schema) implements Tool.Runner {
 
     @Override
-    public Uni<ToolOutcome> prepare(Dispatch dispatch) {
+    public Uni<ToolResponse> prepare(Dispatch dispatch) {
         Invocation invocation = dispatch.invocation();
         JsonNode arguments = schema.restore(invocation.input());
         Map<String, String> headers = HttpCall.headers(endpoint, invocation);
@@ -33,7 +33,7 @@ record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema s
         var caller = new McpCaller(
                 Digest.of(List.of(invocation.tenant(), invocation.session(), login)), headers, dispatch::sent);
         return uni(Mono.defer(() -> link.call(tool, arguments, caller))
-                .map(result -> outcome(result, dispatch))
+                .map(result -> response(result, dispatch))
                 .onErrorResume(failure -> refusal(failure, dispatch)));
     }
 
@@ -41,7 +41,7 @@ record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema s
         return Uni.createFrom().publisher(JdkFlowAdapter.publisherToFlowPublisher(mono.single()));
     }
 
-    private ToolOutcome outcome(JsonNode result, Dispatch dispatch) {
+    private ToolResponse response(JsonNode result, Dispatch dispatch) {
         boolean isError = result.path("isError").asBoolean();
         ResultBuilder output = dispatch.output(isError ? secretsAndAddress() : endpoint.secrets());
         result.path("content").forEach(block -> add(block, output));
@@ -50,7 +50,7 @@ record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema s
         if (!structured.isMissingNode() && !structured.isNull() && !repeats(result, structured)) {
             output.text(structured.toString());
         }
-        return output.result(isError);
+        return isError ? new ToolResponse.Refusal(output) : new ToolResponse.Success(output);
     }
 
     private static boolean repeats(JsonNode result, JsonNode structured) {
@@ -89,15 +89,17 @@ record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema s
     }
 
     /** Passes on the failures after which nothing is known. */
-    private Mono<ToolOutcome> refusal(Throwable failure, Dispatch dispatch) {
+    private Mono<ToolResponse> refusal(Throwable failure, Dispatch dispatch) {
+        ResultBuilder output = dispatch.output(secretsAndAddress());
         for (Throwable link = failure; link != null; link = link.getCause()) {
             if (link instanceof McpHttpStatusException status) {
-                return Mono.just(
-                        HttpCall.refusal(dispatch, secretsAndAddress(), status.statusCode(), status.body(), false));
-            } else if (link instanceof McpException || link instanceof McpError) {
-                return Mono.just(dispatch.output(secretsAndAddress())
-                        .text("MCP error: " + link.getMessage())
-                        .result(true));
+                return Mono.just(HttpCall.error(output, status.statusCode(), status.body(), false));
+            } else if (link instanceof McpException error) {
+                return Mono.just(new ToolResponse.RpcError(
+                        error.error().code(), 200, output.text("MCP error: " + link.getMessage())));
+            } else if (link instanceof McpError error) {
+                return Mono.just(new ToolResponse.RpcError(
+                        error.getJsonRpcError().code(), 200, output.text("MCP error: " + link.getMessage())));
             } else if (link instanceof ConnectException
                     || link instanceof HttpConnectTimeoutException
                     || link instanceof SSLHandshakeException) {

@@ -57,7 +57,7 @@ final class OpenApiTools {
                 options.name() == null ? legal(operation.id()) : options.name(),
                 operation.description(),
                 schema.shown(),
-                operation.method().equals("GET") || operation.method().equals("HEAD"),
+                Tool.readsOnly(operation.method()),
                 options,
                 new Runner(source.endpoint(), operation, schema, options.pinned()));
     }
@@ -73,7 +73,7 @@ final class OpenApiTools {
         private static final String IN_BODY = Operation.BODY + ".";
 
         @Override
-        public Uni<ToolOutcome> prepare(Dispatch dispatch) {
+        public Uni<ToolResponse> prepare(Dispatch dispatch) {
             JsonNode input = withPinned(dispatch.invocation());
             var call = new HttpCall(endpoint, dispatch)
                     .method(operation.method())
@@ -81,7 +81,7 @@ final class OpenApiTools {
                     .query(operation.query(input))
                     .headersUnlessSet(operation.headers(input));
             operation.body(input).ifPresent(body -> call.body(MediaType.valueOf(operation.bodyType()), body));
-            return call.outcome();
+            return call.response();
         }
 
         private JsonNode withPinned(Invocation invocation) {

@@ -2,6 +2,7 @@ package dev.roundtrip.tool;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.json.RawJson;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ public final class PostedResult {
                 output.media((ObjectNode) block);
             }
         }
-        return output.result(isError);
+        return output.result(isError ? CallOutcome.ERROR : CallOutcome.OK);
     }
 
     /** A document may be text, and have a title or URL. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Escape;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Media;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
@@ -22,6 +23,7 @@ final class ResultBuilder {
     private static final int SHORTEST_SECRET = 6;
 
     private static final int MAX_MEDIA_BLOCKS = 10;
+    private static final int EXCERPT_LENGTH = 500;
     private static final String HIDDEN = "[redacted]";
     private static final String TOO_LARGE = "it is too large; the calls of one reply share the room for files";
 
@@ -67,17 +69,29 @@ final class ResultBuilder {
         return text("[A file that the tool returned is left out: " + reason + ".]");
     }
 
-    ToolOutcome.Result result(boolean isError) {
-        if (isError) {
+    ToolOutcome.Result result(CallOutcome outcome) {
+        if (outcome.isError()) {
             // The API takes only text in an error result.
             blocks.removeIf(block -> !block.has("text"));
         }
         if (blocks.isEmpty()) {
             return new ToolOutcome.Result(
-                    RawJson.of(isError ? "The tool failed, and gave no reason." : "(no content)"), isError);
+                    outcome, RawJson.of(outcome.isError() ? "The tool failed, and gave no reason." : "(no content)"));
         }
         boolean plain = blocks.size() == 1 && blocks.get(0).has("text");
-        return new ToolOutcome.Result(RawJson.of(plain ? blocks.get(0).get("text") : blocks), isError);
+        return new ToolOutcome.Result(outcome, RawJson.of(plain ? blocks.get(0).get("text") : blocks));
+    }
+
+    /** The start of the text, to be quoted in a sentence. */
+    String excerpt() {
+        int[] start = blocks.path(0)
+                .path("text")
+                .asText()
+                .strip()
+                .codePoints()
+                .limit(EXCERPT_LENGTH)
+                .toArray();
+        return new String(start, 0, start.length);
     }
 
     ResultBuilder media(ObjectNode block) {

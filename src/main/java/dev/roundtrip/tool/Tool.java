@@ -34,7 +34,12 @@ record Tool(
 
     interface Runner {
         /** Sends nothing until it is subscribed. Throws {@link IllegalArgumentException} if the call cannot be made. */
-        Uni<ToolOutcome> prepare(Dispatch dispatch);
+        Uni<ToolResponse> prepare(Dispatch dispatch);
+    }
+
+    /** Whether HTTP defines the method as one that changes nothing. */
+    static boolean readsOnly(String method) {
+        return method.equals("GET") || method.equals("HEAD");
     }
 
     Tool named(String other) {
@@ -43,7 +48,8 @@ record Tool(
 
     Traits traits() {
         boolean repeatable = options.repeatable() == null ? safe : options.repeatable();
-        return new Traits(repeatable, options.serial(), kind == Kind.CLIENT, options.async());
+        return new Traits(
+                repeatable, options.serial(), kind == Kind.CLIENT, options.async(), options.deniesAfterUnknown());
     }
 
     /** As the Messages API takes it. */

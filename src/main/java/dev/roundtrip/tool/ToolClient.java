@@ -75,8 +75,10 @@ final class ToolClient implements AutoCloseable {
                 return () -> vertx;
             }
         };
-        var options =
-                new HttpClientOptions().setTracingPolicy(TracingPolicy.IGNORE).setMaxHeaderSize(65_536);
+        var options = new HttpClientOptions()
+                .setTracingPolicy(TracingPolicy.IGNORE)
+                .setMaxHeaderSize(65_536)
+                .setDecompressionSupported(true);
         client = new ClientImpl(
                 options,
                 configuration,
@@ -107,6 +109,10 @@ final class ToolClient implements AutoCloseable {
             emitter.onTermination(() -> loop.execute(call::abandon));
             var builder = client.target(request.uri()).request().property(CALL, call);
             request.headers().forEach(builder::header);
+            if (!request.headers().containsKey("Accept-Encoding")) {
+                // A body that is compressed all the same is inflated, but asking for that would only cost CPU.
+                builder.header("Accept-Encoding", "identity");
+            }
             Body body = request.body();
             builder.rx()
                     .method(request.method(), body == null ? null : Entity.entity(body.bytes(), body.type()))

@@ -1,18 +1,24 @@
 package dev.roundtrip.tool;
 
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.json.RawJson;
 
-/** How a dispatched tool call ended. */
+/** How a tool call ended. */
 public sealed interface ToolOutcome {
-    /** The tool answered. The content is a string or an array of blocks, fit for a {@code tool_result}. */
-    record Result(RawJson content, boolean isError) implements ToolOutcome {
-        public static Result error(String text) {
-            return new Result(RawJson.of(text), true);
+    /** The content is a string or an array of blocks, fit for a {@code tool_result}. */
+    record Result(CallOutcome outcome, RawJson content) implements ToolOutcome {
+        public static Result notRun(String text) {
+            return new Result(CallOutcome.NOT_RUN, RawJson.of(text));
+        }
+
+        /** The cause reads like "it timed out after 10s". */
+        public static Result unknown(String cause) {
+            return new Result(
+                    CallOutcome.UNKNOWN,
+                    RawJson.of("The call has no result (outcome unknown): " + cause
+                            + ". It may have taken effect. Check before you ask for it again, or tell the user."));
         }
     }
-
-    /** The call may have reached the tool, but no answer came. The cause reads like "it timed out after 10s". */
-    record Unknown(String cause) implements ToolOutcome {}
 
     /** An async tool took the call, and will post its result. */
     record Accepted() implements ToolOutcome {}

@@ -75,7 +75,7 @@ public final class Toolbox {
 
     /** Runs a call that was judged. Never fails, and cancelling aborts the call. It may complete on any thread. */
     public Uni<ToolOutcome> run(Invocation invocation) {
-        return withTool(invocation, tool -> run(tool, invocation), ToolOutcome.Result::error);
+        return withTool(invocation, tool -> run(tool, invocation), ToolOutcome.Result::notRun);
     }
 
     /** The tools that are known now. */
@@ -124,7 +124,9 @@ public final class Toolbox {
 
     private Uni<ToolOutcome> run(Tool tool, Invocation invocation) {
         var dispatch = new Dispatch(invocation, tool.traits(), client);
-        return dispatch.within(tool.options().timeout(), tool.runner().prepare(dispatch), dispatch::failed);
+        var rule = new OutcomeRule(dispatch, tool.safe() && tool.traits().repeatable());
+        return dispatch.within(
+                tool.options().timeout(), tool.runner().prepare(dispatch).map(rule::of), rule::ofFailure);
     }
 
     /** A name stays with the tool that the file declares, or else with the first server that has it. */

@@ -42,7 +42,7 @@ record Answering(
                     id, plan.now, answer.toolUseId(), by, approval.approve(), approval.reason(), digest));
             if (!approval.approve()) {
                 String reason = approval.reason() == null ? "." : ": " + approval.reason();
-                plan.append(Results.error(turn, plan.now, call, "Denied by the approver" + reason));
+                plan.append(Results.notRun(turn, plan.now, call, "Denied by the approver" + reason));
             }
         } else if (answer instanceof Answer.Result result) {
             var cleaned = PostedResult.cleaned(

@@ -38,7 +38,7 @@ final class Endings {
             } else if (call.started() != null || call.awaitsClient()) {
                 plan.append(Results.unknown(turn, plan.now, call, why));
             } else {
-                plan.append(Results.error(turn, plan.now, call, "The call never started: " + why + "."));
+                plan.append(Results.notRun(turn, plan.now, call, "The call never started: " + why + "."));
             }
         }
         plan.append(new Entry.TurnEnded(turn.id(), plan.now, ending));

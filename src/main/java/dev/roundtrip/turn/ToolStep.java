@@ -31,8 +31,6 @@ record ToolStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
         ToolOutcome outcome = hand.outcomes.get(call.key());
         if (outcome instanceof ToolOutcome.Result result) {
             plan.append(Results.of(turn, plan.now, call, result));
-        } else if (outcome instanceof ToolOutcome.Unknown unknown) {
-            plan.append(Results.unknown(turn, plan.now, call, unknown.cause()));
         } else if (outcome instanceof ToolOutcome.Accepted) {
             ask(call, Needs.RESULT, null);
         } else if (!isRunning(call) && !traits(call).repeatable()) {
@@ -79,7 +77,7 @@ record ToolStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
         if (call.isInFlight() && (refusal != null || question != null)) {
             plan.append(Results.unknown(turn, plan.now, call, CRASHED));
         } else if (refusal != null) {
-            plan.append(Results.error(turn, plan.now, call, refusal));
+            plan.append(Results.notRun(turn, plan.now, call, refusal));
         } else if (question != null) {
             ask(call, Needs.APPROVAL, question);
         } else if (traits(call).client()) {

@@ -7,18 +7,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.tool.ToolOutcome.Result;
-import dev.roundtrip.tool.ToolOutcome.Unknown;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpToolTest {
@@ -111,9 +116,9 @@ class HttpToolTest {
     }
 
     @Test
-    void aRefusedConnectionIsAnErrorThatShowsNoAddress() {
+    void aRefusedConnectionMeansNotRunAndShowsNoAddress() {
         bench.variables.put("URL", Workbench.closedUrl());
-        assertThat(run(PLAIN)).isEqualTo(Result.error("The call was not made: its server could not be reached."));
+        assertThat(run(PLAIN)).isEqualTo(Result.notRun("The call was not made: its server could not be reached."));
     }
 
     @Test
@@ -121,7 +126,7 @@ class HttpToolTest {
         Toolbox toolbox = bench.toolbox("- {name: t, timeout: 1s, http: {url: '${URL}'}}");
         bench.server = call -> call.request().response().setChunked(true).write("half");
 
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(new Unknown("it timed out after 1s"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("it timed out after 1s"));
         await().until(() -> bench.openConnections.get() == 0);
     }
 
@@ -134,7 +139,7 @@ class HttpToolTest {
             }
             call.request().connection().close();
         };
-        assertThat(run(PLAIN)).isEqualTo(new Unknown("the connection broke"));
+        assertThat(run(PLAIN)).isEqualTo(Result.unknown("the connection broke"));
         assertThat(bench.received).hasSize(1);
     }
 
@@ -147,7 +152,7 @@ class HttpToolTest {
         await().until(() -> bench.received.size() == 1);
 
         assertThat(bench.run(toolbox, "late", "{}"))
-                .isEqualTo(Result.error("The call was not made: it timed out after 100ms."));
+                .isEqualTo(Result.notRun("The call was not made: it timed out after 100ms."));
 
         bench.server = call -> call.answer(200, "ok");
         bench.last().answer(200, "first");
@@ -182,20 +187,57 @@ class HttpToolTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {502, 503, 504})
-    void aGatewayErrorIsUnknownForEveryTool(int status) {
+    @CsvSource({
+        "200, OK, OK", "301, ERROR, ERROR", "302, UNKNOWN, ERROR", "303, UNKNOWN, ERROR", "308, ERROR, ERROR",
+        "400, ERROR, ERROR", "409, ERROR, ERROR", "429, ERROR, ERROR", "500, UNKNOWN, ERROR", "501, UNKNOWN, ERROR",
+        "502, UNKNOWN, ERROR", "503, UNKNOWN, ERROR", "504, UNKNOWN, ERROR", "520, UNKNOWN, ERROR"
+    })
+    void aFailureIsCertainOnlyIfTheToolRefusedOrChangesNothing(int status, CallOutcome writing, CallOutcome reading) {
         bench.server = call -> call.answer(status, "");
-        assertThat(run(PLAIN)).isEqualTo(new Unknown("it answered HTTP " + status));
 
-        bench.server = call -> call.answer(status, Workbench.CREDENTIAL + "x".repeat(500));
-        assertThat(run("- {name: t, repeatable: true, http: {url: '${URL}'}}"))
-                .isEqualTo(new Unknown("it answered HTTP " + status + " ([redacted]" + "x".repeat(190) + ")"));
+        assertThat(List.of(
+                        PLAIN,
+                        "- {name: t, repeatable: true, http: {url: '${URL}'}}",
+                        "- {name: t, repeatable: false, http: {method: GET, url: '${URL}'}}",
+                        "- {name: t, http: {method: GET, url: '${URL}'}}"))
+                .map(tool -> Workbench.outcome(run(tool)))
+                .containsExactly(writing, writing, writing, reading);
     }
 
     @Test
-    void aServersOwnErrorIsDefinite() {
-        bench.server = call -> call.answer(500, "");
-        assertThat(run(PLAIN)).isEqualTo(Result.error("HTTP 500"));
+    void anUnknownOutcomeQuotesTheStartOfTheErrorWithoutSecrets() {
+        bench.server = call -> call.answer(504, Workbench.CREDENTIAL + "x".repeat(900));
+        assertThat(run(PLAIN)).isEqualTo(Result.unknown("it failed with HTTP 504: [redacted]" + "x".repeat(480)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"GET, true", "HEAD, true", "POST, false", "PUT, false", "PATCH, false", "DELETE, false"})
+    void onlyAToolThatReadsIsRepeatableByDefault(String method, boolean repeatable) {
+        Toolbox toolbox = bench.toolbox("- {name: t, http: {method: " + method + ", url: '${URL}'}}");
+        assertThat(toolbox.traits("t").repeatable()).isEqualTo(repeatable);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gzip", "GZIP", "x-gzip", "deflate"})
+    void aCompressedBodyIsInflatedAndThenCapped(String encoding) throws IOException {
+        assertThat(compressed(encoding, 200, "{\"total\": 49.99}")).isEqualTo(ok("{\"total\": 49.99}"));
+        assertThat(compressed(encoding, 404, "No such order")).isEqualTo(Workbench.error("HTTP 404: No such order"));
+        assertThat(content(compressed(encoding, 200, "x".repeat(20_000_000))).asText())
+                .hasSize(1000)
+                .endsWith("x\n[cut: the result is longer than 1000 bytes]");
+    }
+
+    private ToolOutcome compressed(String encoding, int status, String text) throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = encoding.equals("deflate") ? new DeflaterOutputStream(bytes) : new GZIPOutputStream(bytes)) {
+            out.write(text.getBytes(UTF_8));
+        }
+        bench.server = call -> call.request()
+                .response()
+                .setStatusCode(status)
+                .putHeader("Content-Encoding", encoding)
+                .end(Buffer.buffer(bytes.toByteArray()));
+        return run(PLAIN);
     }
 
     @Test
@@ -217,7 +259,7 @@ class HttpToolTest {
                 .setStatusCode(307)
                 .putHeader("Location", "/elsewhere")
                 .end("to /elsewhere");
-        assertThat(run(PLAIN)).isEqualTo(Result.error("HTTP 307 (redirects are not followed)"));
+        assertThat(run(PLAIN)).isEqualTo(Workbench.error("HTTP 307 (redirects are not followed)"));
         assertThat(bench.received).hasSize(1);
     }
 
@@ -244,12 +286,12 @@ class HttpToolTest {
         assertThat(
                         run(
                                 "- {name: t, http: {url: '${URL}/of/{vars.customer}?s=${SIG}', headers: {X-A: 'Key ${KEY}', X-Api-Key: written-out}}}"))
-                .isEqualTo(Result.error(
+                .isEqualTo(Workbench.error(
                         "HTTP 401: [redacted] [redacted] Key [redacted] [redacted] [redacted] [redacted] [redacted]"));
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {200, 500})
+    @ValueSource(ints = {200, 400})
     void anEndlessBodyIsCutWhileItIsRead(int status) {
         bench.server =
                 call -> pour(call.request().response().setStatusCode(status).setChunked(true));

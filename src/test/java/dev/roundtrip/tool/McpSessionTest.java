@@ -5,6 +5,7 @@ import static dev.roundtrip.tool.Workbench.ok;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.roundtrip.conversation.CallOutcome;
 import io.smallrye.mutiny.Uni;
 import java.util.Collections;
 import java.util.Map;
@@ -79,7 +80,7 @@ class McpSessionTest {
     void aSecondRejectionIsAnErrorResult() {
         mcp.onCall = call -> call.error(404, "No such session");
 
-        assertThat(content(run()).asText()).startsWith("HTTP 404");
+        assertThat(content(run()).asText()).startsWith("The call was not made: its server answered HTTP 404");
         assertThat(handshakes()).isEqualTo(1);
     }
 
@@ -101,7 +102,7 @@ class McpSessionTest {
     @Test
     void aStreamThatCannotBeResumedIsUnknown() {
         mcp.onCall = call -> call.stream().end("id: 7\nretry: 100\ndata:\n\n").onComplete(ended -> bench.stopServer());
-        assertThat(run()).isInstanceOf(ToolOutcome.Unknown.class);
+        assertThat(Workbench.outcome(run())).isEqualTo(CallOutcome.UNKNOWN);
     }
 
     @Test

@@ -11,7 +11,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.tool.ToolOutcome.Result;
-import dev.roundtrip.tool.ToolOutcome.Unknown;
 import io.smallrye.mutiny.subscription.Cancellable;
 import java.util.Base64;
 import java.util.List;
@@ -236,12 +235,12 @@ class McpToolTest {
     @Test
     void errorsBecomeErrorResults() {
         assertThat(answered("{'content': [], 'isError': true}"))
-                .isEqualTo(Result.error("The tool failed, and gave no reason."));
+                .isEqualTo(Workbench.error("The tool failed, and gave no reason."));
         Toolbox toolbox = discovered(SERVER);
         mcp.onCall = call -> call.error(200, "Bad city");
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.error("MCP error: Bad city"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Workbench.error("MCP error: Bad city"));
         mcp.onCall = call -> call.http.answer(403, "Forbidden");
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.error("HTTP 403: Forbidden"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Workbench.error("HTTP 403: Forbidden"));
     }
 
     @Test
@@ -250,11 +249,11 @@ class McpToolTest {
         mcp.onCall = call -> call.stream()
                 .write(": working\n\n")
                 .onComplete(written -> call.http.request().connection().close());
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(new Unknown("the connection broke"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("the connection broke"));
         mcp.onCall = call -> call.http.request().connection().close();
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(new Unknown("the connection broke"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("the connection broke"));
         mcp.onCall = call -> call.stream().end();
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(new Unknown("the connection broke"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("the connection broke"));
         assertThat(mcp.calls).hasSize(3);
     }
 
@@ -263,7 +262,7 @@ class McpToolTest {
         Toolbox toolbox = discovered(SERVER + "  overrides: {t: {timeout: 1s}}");
         mcp.onCall = call -> {};
 
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(new Unknown("it timed out after 1s"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("it timed out after 1s"));
         await().until(() -> mcp.calls.get(0).http.request().response().closed());
     }
 
@@ -289,6 +288,6 @@ class McpToolTest {
         bench.stopServer();
 
         await().untilAsserted(() -> assertThat(bench.run(toolbox, "t", "{}"))
-                .isEqualTo(Result.error("The call was not made: its server could not be reached.")));
+                .isEqualTo(Result.notRun("The call was not made: its server could not be reached.")));
     }
 }

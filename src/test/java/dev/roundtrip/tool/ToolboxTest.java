@@ -10,8 +10,6 @@ import dev.roundtrip.tool.ToolOutcome.Result;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -61,7 +59,7 @@ class ToolboxTest {
         assertThat(toolbox.describe()).map(ToolInfo::guarded).containsExactly(true, false, false);
         assertThat(RawJson.of(toolbox.describe()) + " " + toolbox.agent())
                 .doesNotContain("127.0.0.1", "private", "hunter22");
-        assertThat(toolbox.traits("pick")).isEqualTo(new Traits(false, true, true, false));
+        assertThat(toolbox.traits("pick")).isEqualTo(new Traits(false, true, true, false, false));
         assertThat(toolbox.traits("gone")).isEqualTo(Traits.UNKNOWN);
     }
 
@@ -86,29 +84,22 @@ class ToolboxTest {
     }
 
     @Test
-    void aJavaToolThatThrowsOrStallsStillHasAnOutcome() {
+    void aJavaToolThatThrowsOrStallsMayHaveActed() {
         assertThat(runBean(call -> {
                     throw new IllegalStateException();
                 }))
-                .isEqualTo(Result.error("IllegalStateException"));
-        assertThat(runBean(call -> Uni.createFrom().failure(new RuntimeException("Bad " + Workbench.CREDENTIAL))))
-                .isEqualTo(Result.error("Bad [redacted]"));
-        assertThat(runBean(call -> Uni.createFrom().nothing()))
-                .isEqualTo(new ToolOutcome.Unknown("it timed out after 1s"));
+                .isEqualTo(Result.unknown("it failed with IllegalStateException"));
+        assertThat(runBean(call -> Uni.createFrom().failure(new IOException("Bad " + Workbench.CREDENTIAL))))
+                .isEqualTo(Result.unknown("it failed with IOException: Bad [redacted]"));
+        assertThat(runBean(call -> Uni.createFrom().nothing())).isEqualTo(Result.unknown("it timed out after 1s"));
     }
 
     @Test
-    void aJavaToolsTimeoutOrBrokenConnectionIsUnknown() {
-        assertThat(runBean(call -> Uni.createFrom().failure(new TimeoutException())))
-                .isEqualTo(new ToolOutcome.Unknown("it timed out"));
-        assertThat(runBean(call -> Uni.createFrom()
-                        .nothing()
-                        .ifNoItem()
-                        .after(Duration.ofMillis(1))
-                        .fail()))
-                .isEqualTo(new ToolOutcome.Unknown("it timed out"));
-        assertThat(runBean(call -> Uni.createFrom().failure(new RuntimeException(new IOException("reset")))))
-                .isEqualTo(new ToolOutcome.Unknown("the connection broke"));
+    void aJavaToolsRefusalIsAnError() {
+        assertThat(runBean(call -> {
+                    throw new ToolRefusal("No order for " + Workbench.CREDENTIAL);
+                }))
+                .isEqualTo(Workbench.error("No order for [redacted]"));
     }
 
     @Test

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.agent.AgentFiles;
 import dev.roundtrip.agent.AgentSource;
 import dev.roundtrip.agent.Environment;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
@@ -136,7 +137,15 @@ final class Workbench implements AfterEachCallback {
     }
 
     static ToolOutcome ok(String text) {
-        return new ToolOutcome.Result(RawJson.of(text), false);
+        return new ToolOutcome.Result(CallOutcome.OK, RawJson.of(text));
+    }
+
+    static ToolOutcome error(String text) {
+        return new ToolOutcome.Result(CallOutcome.ERROR, RawJson.of(text));
+    }
+
+    static CallOutcome outcome(ToolOutcome outcome) {
+        return ((ToolOutcome.Result) outcome).outcome();
     }
 
     static JsonNode content(ToolOutcome outcome) {

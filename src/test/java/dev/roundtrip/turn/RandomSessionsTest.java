@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.agent.Limits;
 import dev.roundtrip.conversation.Blocks;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Message;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.conversation.Repair;
@@ -165,13 +166,13 @@ class RandomSessionsTest {
 
         private ToolOutcome outcome(CallState call) {
             return switch (random.nextInt(10)) {
-                case 0 -> new ToolOutcome.Unknown("it timed out");
-                case 1 -> ToolOutcome.Result.error("It broke.");
-                case 2 -> new ToolOutcome.Result(RawJson.of(""), false);
+                case 0 -> ToolOutcome.Result.unknown("it timed out");
+                case 1 -> new ToolOutcome.Result(CallOutcome.ERROR, RawJson.of("It broke."));
+                case 2 -> new ToolOutcome.Result(CallOutcome.OK, RawJson.of(""));
                 default ->
                     call.call().name().equals("job")
                             ? new ToolOutcome.Accepted()
-                            : new ToolOutcome.Result(content(), false);
+                            : new ToolOutcome.Result(CallOutcome.OK, content());
             };
         }
 

@@ -8,6 +8,7 @@ import dev.roundtrip.agent.Agent;
 import dev.roundtrip.agent.Limits;
 import dev.roundtrip.agent.Prices;
 import dev.roundtrip.conversation.Blocks;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.conversation.ReplyContent;
@@ -44,11 +45,11 @@ import java.util.function.IntPredicate;
  */
 final class Simulation {
     static final Map<String, Traits> TOOLS = Map.of(
-            "read", new Traits(true, false, false, false),
-            "write", new Traits(false, false, false, false),
-            "pay", new Traits(false, true, false, false),
-            "pick", new Traits(false, false, true, false),
-            "job", new Traits(false, false, false, true));
+            "read", new Traits(true, false, false, false, false),
+            "write", new Traits(false, false, false, false, false),
+            "pay", new Traits(false, true, false, false, false),
+            "pick", new Traits(false, false, true, false, false),
+            "job", new Traits(false, false, false, true, false));
 
     private static final class Crash extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -62,7 +63,8 @@ final class Simulation {
     Hand hand = admitted();
     Function<JsonNode, ModelOutcome> model;
     Function<CallState, Verdict> guard = call -> Verdict.ALLOW;
-    Function<CallState, ToolOutcome> tool = call -> new ToolOutcome.Result(RawJson.of("did " + call.key()), false);
+    Function<CallState, ToolOutcome> tool =
+            call -> new ToolOutcome.Result(CallOutcome.OK, RawJson.of("did " + call.key()));
 
     /** Asked before and after each commit and after each dispatch, with the number of that boundary. */
     IntPredicate crashesAt = boundary -> false;

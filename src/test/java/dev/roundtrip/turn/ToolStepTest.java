@@ -42,7 +42,7 @@ class ToolStepTest {
 
     @Test
     void aCallWaitsForApprovalIfItsTwinInTheSameReplyHasAnUnknownOutcome() {
-        world.tool = call -> new ToolOutcome.Unknown("it timed out");
+        world.tool = call -> ToolOutcome.Result.unknown("it timed out");
         askFor(List.of(call("first", "pay", "same"), call("other", "pay", "other"), call("twin", "pay", "same")));
         world.settle();
 
