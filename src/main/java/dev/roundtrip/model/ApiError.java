@@ -2,17 +2,11 @@ package dev.roundtrip.model;
 
 import static java.time.format.DateTimeFormatter.RFC_1123_DATE_TIME;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.roundtrip.json.Json;
 import dev.roundtrip.model.ModelOutcome.Kind;
 import io.vertx.core.MultiMap;
-import io.vertx.core.buffer.Buffer;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,72 +17,107 @@ record ApiError(
         String code,
         String message,
         @Nullable String requestId,
-        @Nullable Duration retryAfter) {
+        @Nullable Duration retryAfter,
+        ErrorDetails details) {
     static final String RATE_LIMIT = "rate_limit_error";
 
-    private static final Map<String, Integer> STATUS_OF_TYPE = Map.of(
-            "invalid_request_error", 400,
-            "authentication_error", 401,
-            "billing_error", 402,
-            "permission_error", 403,
-            "not_found_error", 404,
-            "request_too_large", 413);
-    private static final Pattern CODE = Pattern.compile("[\\w.-]{1,64}");
+    private static final String PERMISSION = "permission_error";
+    private static final Map<String, Integer> STATUS_OF_TYPE = Map.ofEntries(
+            Map.entry("invalid_request_error", 400),
+            Map.entry("authentication_error", 401),
+            Map.entry("billing_error", 402),
+            Map.entry(PERMISSION, 403),
+            Map.entry("not_found_error", 404),
+            Map.entry("request_too_large", 413),
+            Map.entry(RATE_LIMIT, 429));
     private static final Pattern NUMBER = Pattern.compile("\\d{1,12}(\\.\\d+)?");
     private static final Pattern SPEND_CAP =
             Pattern.compile("(?i)\\b(spend(ing)? (limit|cap)|usage limit|credit balance)");
-    private static final Pattern TOO_LONG =
-            Pattern.compile("(?i)(prompt|input) is too long|exceeds? (the )?context (limit|window)");
+    private static final Pattern TOO_LONG = Pattern.compile("(?i)(prompt|input|conversation) (is )?too (long|large)"
+            + "|context[ _-]?(window|length|limit|size|overflow)|maximum (prompt|input|model) length"
+            + "|(prompt|input) (token count|tokens|length).{0,40} exceed|exceeded model token limit"
+            + "|too many (input tokens|tokens|total text bytes)|reduce the length of the messages");
+    /** Some limits on the rate of tokens are worded like limits on their number. */
+    private static final Pattern THROTTLED = Pattern.compile("(?i)rate.?limit|throttl|please wait|per (minute|day)");
 
-    /** An {@code error} event has no status, so its type stands for one. Unknown types count as server faults. */
-    static ApiError ofEvent(JsonNode event) {
-        int status = STATUS_OF_TYPE.getOrDefault(event.at("/error/type").asText(), 500);
-        return of(status, MultiMap.caseInsensitiveMultiMap(), event, "The model's stream reported an error.");
+    private static final Pattern MEDIA = Pattern.compile("(?i)\\b(image|document|url source)s?\\b");
+    private static final Pattern FILE = Pattern.compile("(?i)^file");
+
+    /** A failure that Roundtrip finds by itself. */
+    static ApiError own(Kind kind, String code, String message) {
+        return new ApiError(kind, code, message, null, null, ErrorDetails.NONE);
     }
 
-    /** Any response other than an event stream. */
-    static ApiError ofResponse(int status, MultiMap headers, Buffer body) {
-        JsonNode json = parse(body);
-        if (status != 200) {
-            String text = body.toString().strip().replaceAll("\\s+", " ");
-            return of(status, headers, json, "The model's endpoint answered " + status + ". " + text);
-        }
-        if (json.has("error")) {
-            return ofEvent(json);
-        }
-        String message = "The model's endpoint answered with " + headers.get("content-type")
-                + ", not an event stream. Check ANTHROPIC_BASE_URL.";
-        return new ApiError(Kind.FATAL, "model_bad_response", message, null, null);
+    /** An error under a 200 has no status but the one that it names or stands for. Unknown ones are server faults. */
+    static ApiError ofEvent(String data) {
+        ErrorBody body =
+                ErrorBody.of(ErrorBody.parse(data)).orSaying("The model's stream reported an error. " + oneLine(data));
+        int status = STATUS_OF_TYPE.getOrDefault(body.type(), body.status() == 0 ? 500 : body.status());
+        return of(status, MultiMap.caseInsensitiveMultiMap(), body, "model_stream_error");
     }
 
-    private static ApiError of(int status, MultiMap headers, JsonNode body, String otherwise) {
-        JsonNode error = body.path("error");
-        String message = error.path("message").asText(otherwise).strip();
-        String type = error.path("type").asText("");
-        boolean spendCap = error.at("/details/error_code").asText().endsWith("spend_limit_reached")
-                || ((status == 400 || status == 429)
-                        && SPEND_CAP.matcher(message).find());
+    /** A response other than a 200. */
+    static ApiError ofResponse(int status, MultiMap headers, String text) {
+        ErrorBody body = ErrorBody.of(ErrorBody.parse(text))
+                .orSaying("The model's endpoint answered " + status + ". " + oneLine(text));
+        // A gateway may pass on any refusal of the API as a fault of its own.
+        int meant = status >= 500 ? STATUS_OF_TYPE.getOrDefault(body.type(), status) : status;
+        return of(meant, headers, body, "model_http_" + status);
+    }
+
+    private static ApiError of(int status, MultiMap headers, ErrorBody body, String codeIfUntyped) {
+        String shouldRetry = headers.get("x-should-retry");
+        Kind kind = kind(status, "true".equals(shouldRetry), body);
         return new ApiError(
-                spendCap ? Kind.FATAL : kind(status, headers.get("x-should-retry"), message),
-                CODE.matcher(type).matches() ? type : status == 429 ? RATE_LIMIT : "model_http_" + status,
-                message,
-                body.path("request_id").textValue(),
-                retryAfter(headers));
+                kind == Kind.TRANSIENT && "false".equals(shouldRetry) ? Kind.FATAL : kind,
+                !body.type().isEmpty() ? body.type() : status == 429 ? RATE_LIMIT : codeIfUntyped,
+                body.message(),
+                body.requestId(),
+                retryAfter(headers),
+                body.details());
     }
 
-    private static Kind kind(int status, @Nullable String shouldRetry, String message) {
-        if ("true".equals(shouldRetry)) {
+    /** Codes decide first. Statuses and words are for errors that have none. */
+    private static Kind kind(int status, boolean shouldRetry, ErrorBody body) {
+        Kind coded = ErrorCodes.kindOf(body.details().code());
+        coded = coded == null ? ErrorCodes.kindOf(body.type()) : coded;
+        if (coded != null) {
+            return coded;
+        }
+        if ((status == 400 || status == 429) && says(body, SPEND_CAP)) {
+            return Kind.FATAL;
+        }
+        if (shouldRetry || status == 408 || status == 409 || status == 429) {
             return Kind.TRANSIENT;
         }
-        if (status == 413 || (status == 400 && TOO_LONG.matcher(message).find())) {
+        if (status == 413 || (says(body, TOO_LONG) && !says(body, THROTTLED))) {
             return Kind.TOO_LONG;
         }
-        // A file that a message names may have been deleted, which is a fault of the content.
-        if (status == 400 || (status == 404 && message.toLowerCase(Locale.ROOT).startsWith("file"))) {
+        if (!body.details().paths().isEmpty() || mayBeContent(status, body)) {
             return Kind.REJECTED;
         }
-        boolean passing = status == 408 || status == 409 || status == 429 || status >= 500;
-        return passing && !"false".equals(shouldRetry) ? Kind.TRANSIENT : Kind.FATAL;
+        return status >= 500 ? Kind.TRANSIENT : Kind.FATAL;
+    }
+
+    /** Content that is refused and stays in the context would fail every later turn, so doubt counts as a yes. */
+    private static boolean mayBeContent(int status, ErrorBody body) {
+        return switch (status) {
+            case 401, 402, 405, 407 -> false;
+            // The API's own bare 403 is about the key. Firewalls and moderation filters answer 403 to content.
+            case 403 ->
+                !body.type().equals(PERMISSION) || !body.details().code().isEmpty() || says(body, MEDIA);
+            // A file that a message names may have been deleted.
+            case 404 -> says(body, FILE);
+            default -> status >= 400 && status < 500;
+        };
+    }
+
+    private static boolean says(ErrorBody body, Pattern words) {
+        return words.matcher(body.message()).find();
+    }
+
+    private static String oneLine(String text) {
+        return text.strip().replaceAll("\\s+", " ");
     }
 
     private static @Nullable Duration retryAfter(MultiMap headers) {
@@ -111,14 +140,6 @@ record ApiError(
             return RFC_1123_DATE_TIME.parse(header, Instant::from).toEpochMilli() - System.currentTimeMillis();
         } catch (DateTimeParseException e) {
             return 0;
-        }
-    }
-
-    private static JsonNode parse(Buffer body) {
-        try {
-            return Json.MAPPER.readTree(body.getBytes());
-        } catch (IOException notJson) {
-            return MissingNode.getInstance();
         }
     }
 }

@@ -25,7 +25,6 @@ final class ApiExchange {
     private static final Logger LOG = Logger.getLogger(ApiExchange.class);
     private static final int MAX_ERROR_BYTES = 64 * 1024;
     private static final int MAX_DETAIL_CHARS = 2000;
-    private static final String EVENT_STREAM = "text/event-stream";
 
     private final EventLoop loop;
     private final ModelConfig config;
@@ -45,12 +44,12 @@ final class ApiExchange {
             EventLoop loop,
             ModelConfig config,
             ApiEndpoint endpoint,
-            ReplyListener listener,
+            ReplyAssembler assembler,
             Consumer<ModelOutcome> outcome) {
         this.loop = loop;
         this.config = config;
         this.endpoint = endpoint;
-        this.assembler = new ReplyAssembler(listener);
+        this.assembler = assembler;
         this.outcome = outcome;
     }
 
@@ -106,31 +105,43 @@ final class ApiExchange {
             watchDeadlines();
         }
         head.exceptionHandler(this::connectionFailed);
-        String type = Objects.requireNonNullElse(head.getHeader(HttpHeaders.CONTENT_TYPE), "");
-        if (head.statusCode() == 200 && type.regionMatches(true, 0, EVENT_STREAM, 0, EVENT_STREAM.length())) {
-            head.handler(this::readEvents).endHandler(end -> streamEnded());
+        if (head.statusCode() == 200) {
+            var body = new ReplyBody(assembler, head.getHeader(HttpHeaders.CONTENT_TYPE));
+            head.handler(chunk -> readReply(body, chunk)).endHandler(end -> replyEnded(body));
         } else {
             readError(head);
         }
     }
 
-    private void readEvents(Buffer chunk) {
+    private void readReply(ReplyBody body, Buffer chunk) {
         heardAt = System.nanoTime();
         received += chunk.length();
         if (received > config.maxReplyBytes()) {
             fail(Kind.FATAL, "model_reply_too_large", "The reply is over " + config.maxReplyBytes() + " bytes.");
         } else if (!settled) {
-            assemble(chunk);
+            assemble(() -> body.feed(chunk));
         }
     }
 
-    private void assemble(Buffer chunk) {
+    private void replyEnded(ReplyBody body) {
+        release();
+        if (!settled) {
+            assemble(body::end);
+        }
+        fail(Kind.TRANSIENT, "model_stream_cut", "The model's stream ended before message_stop.");
+    }
+
+    private interface Reading {
+        void run() throws IOException;
+    }
+
+    private void assemble(Reading reading) {
         try {
-            assembler.feed(chunk);
+            reading.run();
             if (assembler.complete()) {
                 settle(new Replied(assembler.reply()));
             }
-        } catch (ReplyAssembler.ErrorEvent e) {
+        } catch (NoReply e) {
             fail(e.error());
         } catch (IOException e) {
             fail(Kind.TRANSIENT, "model_bad_stream", "The model's stream is malformed: " + e.getMessage());
@@ -139,14 +150,9 @@ final class ApiExchange {
         }
     }
 
-    private void streamEnded() {
-        release();
-        fail(Kind.TRANSIENT, "model_stream_cut", "The model's stream ended before message_stop.");
-    }
-
     private void readError(HttpClientResponse head) {
         Buffer body = Buffer.buffer();
-        Runnable report = () -> fail(ApiError.ofResponse(head.statusCode(), head.headers(), body));
+        Runnable report = () -> fail(ApiError.ofResponse(head.statusCode(), head.headers(), body.toString()));
         head.handler(chunk -> {
             if (body.appendBuffer(chunk).length() > MAX_ERROR_BYTES) {
                 report.run();
@@ -200,24 +206,23 @@ final class ApiExchange {
         fail(Kind.FATAL, "internal_error", "The model call failed inside Roundtrip; its log has the cause.");
     }
 
-    private void fail(ApiError error) {
-        fail(error.kind(), error.code(), error.message(), error.requestId(), error.retryAfter());
-    }
-
     private void fail(Kind kind, String code, String detail) {
-        fail(kind, code, detail, null, null);
+        fail(ApiError.own(kind, code, detail));
     }
 
-    private void fail(Kind kind, String code, String detail, @Nullable String requestId, @Nullable Duration wait) {
+    private void fail(ApiError error) {
         // Closing reports a failure of its own, which must not take this one's place.
         boolean first = !settled;
         settled = true;
         close();
         if (first) {
-            String id = requestId != null || response == null ? requestId : response.getHeader("request-id");
-            String safe = endpoint.withoutKey(detail);
+            String id = error.requestId() != null || response == null
+                    ? error.requestId()
+                    : response.getHeader("request-id");
+            String safe = endpoint.withoutKey(error.message());
             String brief = safe.substring(0, Math.min(safe.length(), MAX_DETAIL_CHARS));
-            outcome.accept(new Failed(kind, code, brief, id, wait, assembler.usage()));
+            outcome.accept(new Failed(
+                    error.kind(), error.code(), brief, id, error.retryAfter(), assembler.usage(), error.details()));
         }
     }
 

@@ -55,7 +55,7 @@ public final class ModelClient {
     public Uni<ModelOutcome> call(ModelRequest request, ReplyListener listener) {
         return Uni.createFrom().emitter(emitter -> {
             String model = request.agent().model();
-            var attempt = new ApiExchange(loop, config, endpoint, listener, outcome -> {
+            var attempt = new ApiExchange(loop, config, endpoint, new ReplyAssembler(model, listener), outcome -> {
                 pause.observe(model, outcome);
                 emitter.complete(outcome);
             });

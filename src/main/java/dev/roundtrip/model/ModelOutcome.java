@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How one attempt at a model call ended. */
 public sealed interface ModelOutcome {
-    /** The stream reached {@code message_stop}, whatever its stop reason. */
+    /** The reply came to its end, with any stop reason but one that voids it. */
     record Replied(Reply reply) implements ModelOutcome {}
 
     /**
@@ -23,7 +23,8 @@ public sealed interface ModelOutcome {
             String detail,
             @Nullable String requestId,
             @Nullable Duration retryAfter,
-            Usage usage)
+            Usage usage,
+            ErrorDetails details)
             implements ModelOutcome {}
 
     enum Kind {

@@ -23,7 +23,8 @@ final class RateLimitPause {
     void observe(String model, ModelOutcome outcome) {
         if (outcome instanceof Failed failed
                 && failed.kind() == Kind.TRANSIENT
-                && failed.code().equals(ApiError.RATE_LIMIT)) {
+                && failed.code().equals(ApiError.RATE_LIMIT)
+                && !failed.details().code().equals(ErrorCodes.SCHEMA_RATE_LIMIT)) {
             Duration asked = Objects.requireNonNullElse(failed.retryAfter(), UNLESS_TOLD);
             long end = System.nanoTime() + (asked.compareTo(longest) < 0 ? asked : longest).toNanos();
             endNanos.merge(model, end, (a, b) -> a - b > 0 ? a : b);

@@ -9,35 +9,33 @@ import dev.roundtrip.conversation.ReplyContent;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
-import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a reply from the bytes of its event stream. An {@link IOException} means that the stream is malformed. */
+/** Builds a reply from its events. An {@link IOException} means that the stream is malformed. */
 final class ReplyAssembler {
     private final ReplyListener listener;
-    private final SseSplitter events = new SseSplitter(this::event);
     private final EventJson json = new EventJson();
     private final List<StreamingBlock> blocks = new ArrayList<>();
     private final UsageMeter meter = new UsageMeter();
 
-    private @Nullable String model;
+    private String model;
     private @Nullable String stopReason;
     private @Nullable RawJson stopDetails;
     private @Nullable String container;
     private int lastHeardIndex;
+    private boolean started;
+    private boolean stopAnnounced;
     private boolean complete;
     private boolean abandoned;
 
-    ReplyAssembler(ReplyListener listener) {
+    /** The model is the one that was asked, for a reply that names none. */
+    ReplyAssembler(String model, ReplyListener listener) {
+        this.model = model;
         this.listener = listener;
-    }
-
-    void feed(Buffer chunk) throws IOException {
-        events.feed(chunk);
     }
 
     /** The listener hears no more, not even the rest of the chunk in hand. */
@@ -49,26 +47,39 @@ final class ReplyAssembler {
         return complete;
     }
 
+    boolean wantsMore() {
+        return !complete && !abandoned;
+    }
+
+    /** Whether a {@code message_delta} has given the stop reason, which comes after all the content. */
+    boolean stopAnnounced() {
+        return stopAnnounced;
+    }
+
     Usage usage() {
         return meter.billed();
     }
 
     Reply reply() throws IOException {
-        if (model == null) {
-            throw new IOException("no message_start named the model");
+        if (!started) {
+            throw new IOException("it has no message_start");
         }
         String answeredBy = model;
-        ArrayNode content = Json.array();
+        ArrayNode finished = Json.array();
         var unreadable = new LinkedHashMap<String, String>();
+        if ("stop_sequence".equals(stopReason) && !blocks.isEmpty()) {
+            blocks.get(blocks.size() - 1).interrupt();
+        }
         for (StreamingBlock block : blocks) {
-            content.add(block.finish(unreadable));
+            finished.add(block.finish(unreadable));
             answeredBy = block.fallbackModel(answeredBy);
         }
-        Keepable.require(content);
+        Keepable.require(finished);
+        var content = new ReplyContent(RawJson.of(finished));
         return new Reply(
                 answeredBy,
-                new ReplyContent(RawJson.of(content)),
-                stopReason,
+                content,
+                StopReasons.meaning(stopReason, content),
                 stopDetails,
                 meter.billed(),
                 meter.contextTokens(),
@@ -76,27 +87,44 @@ final class ReplyAssembler {
                 unreadable.isEmpty() ? null : unreadable);
     }
 
-    private void event(SseSplitter.Name name, byte[] data, int from, int to) throws IOException {
-        if (complete || abandoned) {
-            return;
-        }
+    /** Takes one event of the API's stream, or with {@code MESSAGE} a reply that comes whole. */
+    void event(SseSplitter.Name name, byte[] data, int from, int to) throws IOException {
         json.open(data, from, to);
         switch (name) {
             case CONTENT_BLOCK_DELTA -> blockDelta();
             case CONTENT_BLOCK_START -> blockStart();
             case CONTENT_BLOCK_STOP -> blockStop();
-            case MESSAGE_START, MESSAGE_DELTA -> messageFields();
-            case MESSAGE_STOP -> {
-                json.skip();
-                json.close();
-                complete = true;
+            case MESSAGE_START -> messageStart();
+            case MESSAGE_DELTA -> {
+                messageFields();
+                stopAnnounced = stopReason != null;
             }
-            case ERROR -> throw new ErrorEvent(ApiError.ofEvent(json.tree()));
+            case MESSAGE -> {
+                messageStart();
+                stop();
+            }
+            default -> {
+                json.skip();
+                stop();
+            }
         }
     }
 
+    void stop() throws IOException {
+        json.close();
+        complete = true;
+    }
+
+    private void messageStart() throws IOException {
+        if (!blocks.isEmpty()) {
+            throw new IOException("a second reply starts inside the first");
+        }
+        started = true;
+        messageFields();
+    }
+
     private void blockDelta() throws IOException {
-        int index = -1;
+        int index = lastIndex();
         BlockDelta delta = null;
         for (String field; (field = json.nextField()) != null; ) {
             switch (field) {
@@ -106,6 +134,9 @@ final class ReplyAssembler {
             }
         }
         StreamingBlock block = block(index);
+        if (block == null) {
+            throw new IOException("block " + index + " never started");
+        }
         if (delta == null) {
             throw new IOException("a content_block_delta has no delta");
         }
@@ -113,7 +144,7 @@ final class ReplyAssembler {
     }
 
     private void blockStart() throws IOException {
-        int index = -1;
+        int index = lastIndex() + 1;
         ObjectNode fields = null;
         for (String field; (field = json.nextField()) != null; ) {
             switch (field) {
@@ -129,7 +160,7 @@ final class ReplyAssembler {
     }
 
     private void blockStop() throws IOException {
-        int index = -1;
+        int index = lastIndex();
         for (String field; (field = json.nextField()) != null; ) {
             if (field.equals("index")) {
                 index = json.integer();
@@ -137,7 +168,10 @@ final class ReplyAssembler {
                 json.skip();
             }
         }
-        block(index).stop();
+        StreamingBlock block = block(index);
+        if (block != null) {
+            block.stop();
+        }
     }
 
     /** {@code message_start} and {@code message_delta} hold the same fields, at different depths. */
@@ -151,11 +185,18 @@ final class ReplyAssembler {
                     json.expect(JsonToken.START_OBJECT);
                     messageFields();
                 }
-                case "model" -> model = json.text();
+                case "model" -> {
+                    String named = json.text();
+                    model = named.isEmpty() ? model : named;
+                }
                 case "content" -> wholeBlocks();
-                case "stop_reason" -> stopReason = json.text();
+                case "stop_reason" -> {
+                    String given = json.text();
+                    stopReason = given.isEmpty() ? stopReason : given;
+                }
                 case "stop_details" -> stopDetails = json.raw();
                 case "container" -> container = json.tree().path("id").textValue();
+                case "error" -> throw new NoReply(ApiError.ofEvent("{\"error\":" + json.raw() + "}"));
                 case "usage" -> used(json.tree());
                 default -> json.skip();
             }
@@ -172,21 +213,25 @@ final class ReplyAssembler {
     }
 
     private void begin(StreamingBlock block) throws IOException {
-        int previous = blocks.isEmpty() ? -1 : blocks.get(blocks.size() - 1).index();
-        if (block.index() <= previous) {
+        if (block.index() <= lastIndex()) {
             throw new IOException("block " + block.index() + " starts out of order");
         }
         blocks.add(block);
         announce(block, block.openingWords());
     }
 
-    private StreamingBlock block(int index) throws IOException {
+    /** An event with no index belongs to the newest block. */
+    private int lastIndex() {
+        return blocks.isEmpty() ? -1 : blocks.get(blocks.size() - 1).index();
+    }
+
+    private @Nullable StreamingBlock block(int index) {
         for (int i = Math.min(index, blocks.size() - 1); i >= 0; i--) {
             if (blocks.get(i).index() == index) {
                 return blocks.get(i);
             }
         }
-        throw new IOException("block " + index + " never started");
+        return null;
     }
 
     private void announce(StreamingBlock block, String words) throws IOException {
@@ -204,22 +249,6 @@ final class ReplyAssembler {
         meter.update(usage);
         if (!abandoned) {
             listener.used(meter.billed());
-        }
-    }
-
-    /** The stream carried an {@code error} event. */
-    static final class ErrorEvent extends IOException {
-        private static final long serialVersionUID = 1;
-
-        private final transient ApiError error;
-
-        ErrorEvent(ApiError error) {
-            super(error.code());
-            this.error = error;
-        }
-
-        ApiError error() {
-            return error;
         }
     }
 }

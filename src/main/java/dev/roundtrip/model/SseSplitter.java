@@ -19,7 +19,23 @@ final class SseSplitter {
         MESSAGE_START,
         MESSAGE_DELTA,
         MESSAGE_STOP,
-        ERROR
+        ERROR,
+        /** The name that the standard gives to an event that has none. */
+        MESSAGE;
+
+        static @Nullable Name of(String spelling) {
+            byte[] bytes = spelling.getBytes(UTF_8);
+            return of(bytes, 0, bytes.length);
+        }
+
+        private static @Nullable Name of(byte[] bytes, int from, int to) {
+            for (int i = 0; i < NAMES.length; i++) {
+                if (Arrays.equals(bytes, from, to, SPELLINGS[i], 0, SPELLINGS[i].length)) {
+                    return NAMES[i];
+                }
+            }
+            return null;
+        }
     }
 
     interface Handler {
@@ -45,7 +61,7 @@ final class SseSplitter {
     private int dataStart;
     private int dataEnd;
     private boolean afterCr;
-    private @Nullable Name name;
+    private @Nullable Name name = Name.MESSAGE;
 
     SseSplitter(Handler handler) {
         this.handler = handler;
@@ -64,6 +80,12 @@ final class SseSplitter {
             }
             lineStart = ++next;
         }
+    }
+
+    /** Hands over a last event that no blank line follows. */
+    void end() throws IOException {
+        line(lineStart, length);
+        dispatch();
     }
 
     private int lineEnd(int from) {
@@ -85,6 +107,9 @@ final class SseSplitter {
             addData(from + DATA.length, to);
         } else if (startsWith(from, to, EVENT)) {
             name = name(from + EVENT.length, to);
+        } else if (bytes[from] == '{') {
+            // A gateway that fails in mid-stream may write its error as it would a body.
+            handler.event(Name.MESSAGE, bytes, from, to);
         }
     }
 
@@ -100,20 +125,22 @@ final class SseSplitter {
     }
 
     private @Nullable Name name(int from, int to) {
-        int start = from < to && bytes[from] == ' ' ? from + 1 : from;
-        for (int i = 0; i < NAMES.length; i++) {
-            if (Arrays.equals(bytes, start, to, SPELLINGS[i], 0, SPELLINGS[i].length)) {
-                return NAMES[i];
-            }
+        int start = from;
+        int end = to;
+        while (start < end && bytes[start] == ' ') {
+            start++;
         }
-        return null;
+        while (start < end && bytes[end - 1] == ' ') {
+            end--;
+        }
+        return start == end ? Name.MESSAGE : Name.of(bytes, start, end);
     }
 
     private void dispatch() throws IOException {
-        if (name != null) {
+        if (name != null && (name != Name.MESSAGE || dataStart != dataEnd)) {
             handler.event(name, bytes, dataStart, dataEnd);
         }
-        name = null;
+        name = Name.MESSAGE;
         dataStart = dataEnd = 0;
     }
 

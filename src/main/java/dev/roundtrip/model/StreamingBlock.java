@@ -70,6 +70,12 @@ final class StreamingBlock {
                 set(delta, "encrypted_content");
             }
             case "citations_delta" -> citations().add(delta.field("citation"));
+            case "text_delta", "input_json_delta" -> {
+                // To skip it would lose part of the answer, or a call, from a reply that then passes for whole.
+                if ((spoken || isCall()) && !delta.piece().isBlank()) {
+                    throw new IOException("block " + index + " is " + type + " and gets a " + delta.type());
+                }
+            }
             default -> {}
         }
         return "";
@@ -77,6 +83,11 @@ final class StreamingBlock {
 
     void stop() {
         stopped = true;
+    }
+
+    /** The model was stopped inside this block, so an input that has not begun is not an empty one. */
+    void interrupt() {
+        stopped &= !source("input").equals("{}");
     }
 
     /** The finished block. A call whose input cannot be used is added to {@code unreadable}, with the reason. */
@@ -138,7 +149,7 @@ final class StreamingBlock {
         if (streamed.isBlank() && !stopped) {
             throw new IOException(CUT);
         }
-        String json = !streamed.isBlank() ? streamed : fields.has("input") ? source("input") : "{}";
+        String json = !streamed.isBlank() ? streamed : source("input").equals("null") ? "{}" : source("input");
         try (JsonParser parser = INPUTS.createParser(json)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw new IOException("it is not a JSON object");

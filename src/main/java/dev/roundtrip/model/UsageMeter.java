@@ -9,20 +9,26 @@ import dev.roundtrip.json.Json;
 final class UsageMeter {
     private final ObjectNode latest = Json.object();
 
+    /** Gateways write 0 for a count that they do not repeat. */
     void update(JsonNode usage) {
         for (var field : usage.properties()) {
-            if (!field.getValue().isNull()) {
-                latest.set(field.getKey(), field.getValue());
+            JsonNode value = field.getValue();
+            if (!value.isNull() && !(value.isNumber() && value.asDouble() == 0)) {
+                latest.set(field.getKey(), value);
             }
         }
     }
 
     /** The top-level counts leave out compaction, advisors and the model before a fallback; the iterations do not. */
     Usage billed() {
+        Usage top = counts(latest);
         JsonNode iterations = latest.path("iterations");
-        return iterations.isEmpty()
-                ? counts(latest)
-                : iterations.valueStream().map(UsageMeter::counts).reduce(Usage.NONE, Usage::plus);
+        if (iterations.isEmpty()) {
+            return top;
+        }
+        Usage sum = iterations.valueStream().map(UsageMeter::counts).reduce(Usage.NONE, Usage::plus);
+        // An iteration need not say how long its cache writes last.
+        return sum.withOneHourWrites(Math.max(sum.oneHourWrites(), top.oneHourWrites()));
     }
 
     /** The top-level counts add up the rounds of a server tool, each of which read the whole context. */
@@ -38,11 +44,15 @@ final class UsageMeter {
     }
 
     private static Usage counts(JsonNode usage) {
+        long written = count(usage.path("cache_creation_input_tokens"));
+        long forFiveMinutes = count(usage.path("cache_creation").path("ephemeral_5m_input_tokens"));
+        long forAnHour = count(usage.path("cache_creation").path("ephemeral_1h_input_tokens"));
         return new Usage(
-                count(usage.path("input_tokens")),
-                count(usage.path("output_tokens")),
-                count(usage.path("cache_read_input_tokens")),
-                count(usage.path("cache_creation_input_tokens")));
+                        count(usage.path("input_tokens")),
+                        count(usage.path("output_tokens")),
+                        count(usage.path("cache_read_input_tokens")),
+                        written > 0 ? written : forFiveMinutes + forAnHour)
+                .withOneHourWrites(forAnHour);
     }
 
     /** Never negative, and never so large that a sum overflows, since either would lift a limit on spending. */

@@ -54,7 +54,16 @@ record ModelStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
             end(Ending.refused(reply.stopDetails()));
         } else if (!hasUsableCallIds(reply)) {
             String detail = "The model gave a tool call an id that is malformed or already in use.";
-            failed(attempt, new Failed(Kind.TRANSIENT, "invalid_reply", detail, null, null, reply.usage()));
+            failed(
+                    attempt,
+                    new Failed(
+                            Kind.TRANSIENT,
+                            "invalid_reply",
+                            detail,
+                            null,
+                            null,
+                            reply.usage(),
+                            dev.roundtrip.model.ErrorDetails.NONE));
         } else {
             attempt.repairs().forEach(repair -> plan.append(new Entry.ContextRepaired(turn.id(), plan.now, repair)));
             plan.append(new Entry.ModelCompleted(turn.id(), plan.now, reply, rules.costOf(reply.usage())));

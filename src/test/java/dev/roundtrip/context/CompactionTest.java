@@ -79,6 +79,22 @@ class CompactionTest {
     }
 
     @Test
+    void aContextIsSummarisedHoweverItIsCalledTooLong() {
+        for (FakeReply tooLong : List.of(
+                rejection("context window exceeded"),
+                FakeReply.http(400, "application/json", "{\"error\":\"The maximum context length is 8 tokens.\"}"),
+                FakeReply.coded(400, "request_json_values_limit_exceeded", "No."),
+                FakeReply.coded(400, "document_text_limit_exceeded", "No."))) {
+            Chat chat = Chat.with(
+                    "plain", reply().text("Noted."), tooLong, reply().text("The gist."), reply().text("Done."));
+            chat.say("First");
+
+            assertThat(chat.say("Second").path("text").asText()).isEqualTo("Done.");
+            assertThat(chat.changes()).containsExactly("compacted: The gist.");
+        }
+    }
+
+    @Test
     void aRequestForASummaryThatIsItselfTooLongShrinksUntilItFits() {
         Chat chat = Chat.with(
                 "plain",

@@ -126,15 +126,15 @@ class LoopTest {
 
     @ParameterizedTest
     @CsvSource({
-        "end_turn, completed end_turn",
-        "stop_sequence, completed stop_sequence",
+        "server_timeout, incomplete server_timeout",
+        "length, incomplete max_tokens",
         "max_tokens, incomplete max_tokens",
         "model_context_window_exceeded, incomplete model_context_window_exceeded",
         "refusal, incomplete refusal",
         "never_heard_of, incomplete never_heard_of",
         ", incomplete unknown"
     })
-    void onlyToolUseRunsToolsAndEveryStopReasonLeavesAValidSession(String reason, String expected) {
+    void aReplyThatIsCutShortRunsNoToolAndLeavesAValidSession(String reason, String expected) {
         var chat = new Chat("plain", reply().text("Well.").tool("work", "{}").stop(reason));
         assertThat(outcome(chat.run())).isEqualTo(expected);
         chat.assertUsable();

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -57,11 +58,43 @@ class FailureTest {
             """)
     void anErrorKeepsTheApisOwnWords(int status, String type, String message, Kind kind) {
         assertThat(outcomeOf(error(status, type, message)))
-                .isEqualTo(new Failed(kind, type, message, FakeReply.REQUEST_ID, null, Usage.NONE));
+                .isEqualTo(new Failed(kind, type, message, FakeReply.REQUEST_ID, null, Usage.NONE, ErrorDetails.NONE));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "403, organization_media_urls_disabled, REJECTED",
+        "400, organization_url_fetch_disabled, REJECTED",
+        "404, file_expired, REJECTED",
+        "500, media_processing_failed, REJECTED",
+        "403, not_invented_yet, REJECTED",
+        "400, request_json_values_limit_exceeded, TOO_LONG",
+        "400, document_text_limit_exceeded, TOO_LONG",
+        "400, request_body_timeout, TRANSIENT",
+        "503, cmek_key_unreachable, TRANSIENT",
+        "429, schema_compilation_rate_limit_exceeded, TRANSIENT",
+        "400, organization_on_hold, FATAL",
+        "403, organization_mcp_servers_disabled, FATAL",
+        "409, skill_read_blocked_undecryptable, FATAL"
+    })
+    void anErrorsCodeCountsBeforeItsStatusAndItsWords(int status, String code, Kind kind) {
+        String misleading = kind == FATAL || status == 400 ? "The image is over your usage limit." : "No.";
+
+        Failed failed = outcomeOf(FakeReply.coded(status, code, misleading, "messages.0.content.1"));
+
+        assertThat(failed.kind()).isEqualTo(kind);
+        assertThat(failed.details()).isEqualTo(new ErrorDetails(code, List.of("messages.0.content.1")));
     }
 
     static Stream<Arguments> faults() {
         return Stream.of(
+                arguments(
+                        reply().text("{\"a\":").stop("schema_enforcement_failed"),
+                        TRANSIENT,
+                        "schema_enforcement_failed"),
+                arguments(http(403, "text/html", "<h1>Blocked by a firewall rule</h1>"), REJECTED, "model_http_403"),
+                arguments(http(422, "text/plain", "No"), REJECTED, "model_http_422"),
+                arguments(error(403, "permission_error", "URL sources are off."), REJECTED, "permission_error"),
                 arguments(error(500, "api_error", "x").header("x-should-retry", "false"), FATAL, "api_error"),
                 arguments(error(400, "odd_error", "x").header("x-should-retry", "true"), TRANSIENT, "odd_error"),
                 arguments(
@@ -105,7 +138,8 @@ class FailureTest {
                         "Overloaded",
                         FakeReply.REQUEST_ID,
                         null,
-                        new Usage(40, 1, 0, 0)));
+                        new Usage(40, 1, 0, 0),
+                        ErrorDetails.NONE));
     }
 
     @ParameterizedTest
@@ -155,8 +189,7 @@ class FailureTest {
     }
 
     private static FakeReply coded(String code) {
-        return http(429, "application/json", """
-                {"error": {"type": "rate_limit_error", "message": "No", "details": {"error_code": "%s"}}}""".formatted(code));
+        return FakeReply.coded(429, code, "No");
     }
 
     private static Failed outcomeOf(FakeReply reply) {

@@ -301,6 +301,16 @@ class ModelClientTest {
         assertThat(arrivals).containsExactly("other", "m");
     }
 
+    @Test
+    void aLimitOnCompilingSchemasHoldsBackNoOtherCall() {
+        var limited = MODEL.scene(FakeReply.coded(429, "schema_compilation_rate_limit_exceeded", "Slow down")
+                .header("retry-after", "3600"));
+        var client = CLIENTS.to(MODEL.url(), "max-rate-limit-pause=1h");
+        failed(CLIENTS.call(client, asking(limited.marker())));
+
+        assertThat(replied(CLIENTS.call(client, asking("Hello"))).finished()).isTrue();
+    }
+
     private static void assertTimesOut(FakeReply stall, String setting, String detail) {
         var scene = MODEL.scene(stall);
 

@@ -35,11 +35,13 @@ class ReplyAssemblerTest {
     /** Also checks what the listener heard, and that the content is one line. */
     static Reply assemble(byte[] stream, IntSupplier chunkSizes) throws IOException {
         var heard = new Heard();
-        var assembler = new ReplyAssembler(heard);
+        var assembler = new ReplyAssembler("asked", heard);
+        var body = new ReplyBody(assembler, "text/event-stream");
         for (int from = 0, to; from < stream.length; from = to) {
             to = Math.min(stream.length, from + chunkSizes.getAsInt());
-            assembler.feed(Buffer.buffer(Arrays.copyOfRange(stream, from, to)));
+            body.feed(Buffer.buffer(Arrays.copyOfRange(stream, from, to)));
         }
+        body.end();
         if (!assembler.complete()) {
             throw new IOException("incomplete");
         }
@@ -263,6 +265,24 @@ class ReplyAssemblerTest {
 
         assertThat(reply.usage()).isEqualTo(new Usage(930, 53, 0, 0));
         assertThat(reply.contextTokens()).isEqualTo(22);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'output_tokens':0                                  | 100 | 80
+            'cache_creation_input_tokens':0                    | 100 | 80
+            'cache_creation_input_tokens':130                  | 130 | 80
+            'iterations':[{'cache_creation_input_tokens':100}] | 100 | 80
+            'iterations':[{'cache_creation_input_tokens':10}]  | 10  | 10
+            'iterations':[{%1$s},{%1$s,'type':'compaction'}]   | 200 | 160
+            """)
+    void oneHourCacheWritesAreCountedApart(String lastUsage, long written, long forAnHour) throws IOException {
+        String split = "'cache_creation':{'ephemeral_5m_input_tokens':20,'ephemeral_1h_input_tokens':80}";
+
+        Reply reply = assemble(event("message_delta", "{'usage':{'cache_creation_input_tokens':100," + split + "}}")
+                + event("message_delta", "{'usage':{" + lastUsage.formatted(split) + "}}"));
+
+        assertThat(reply.usage()).isEqualTo(new Usage(0, 0, 0, written, forAnHour));
     }
 
     @Test

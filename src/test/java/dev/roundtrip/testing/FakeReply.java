@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * One reply of {@link FakeModel}. Blocks, holds and faults happen in the order in which they are added. JSON is given
@@ -43,6 +44,20 @@ public final class FakeReply {
     /** An HTTP error in the API's shape. */
     public static FakeReply error(int status, String type, String message) {
         return http(status, "application/json", "{\"type\":\"error\"," + errorFields(type, message) + "}");
+    }
+
+    /** An HTTP error with an {@code error_code}, and the paths of the blocks at fault. */
+    public static FakeReply coded(int status, String code, String message, String... paths) {
+        String type = switch (status) {
+            case 403 -> "permission_error";
+            case 429 -> "rate_limit_error";
+            default -> status < 500 ? "invalid_request_error" : "api_error";
+        };
+        String details = """
+                {"error_code":%s,"paths":%s}""".formatted(
+                        quote(code), Stream.of(paths).map(FakeReply::quote).toList());
+        return http(status, "application/json", """
+                {"type":"error","error":{"type":"%s","message":%s,"details":%s}}""".formatted(type, quote(message), details));
     }
 
     /** Any response at all. */
@@ -125,6 +140,14 @@ public final class FakeReply {
         return this;
     }
 
+    /** The reply uses nothing but writes to the prompt cache, in both lifetimes. */
+    public FakeReply cacheWrites(long forFiveMinutes, long forAnHour) {
+        usage(0, 0, 0, forFiveMinutes + forAnHour);
+        inputUsage += """
+                ,"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":%d}""".formatted(forFiveMinutes, forAnHour);
+        return this;
+    }
+
     /** Waits this long before each delta. */
     public FakeReply paced(Duration gap) {
         this.gap = gap;
@@ -189,7 +212,7 @@ public final class FakeReply {
         if (streamed) {
             out.event("message_start", """
                     "message":{"id":"msg_fake","type":"message","role":"assistant","model":%s,"content":[],\
-                    "stop_reason":null,"usage":{%s,"output_tokens":1}}""".formatted(out.request.get("model"), inputUsage));
+                    "stop_reason":null,"usage":{%s,"output_tokens":%d}}""".formatted(out.request.get("model"), inputUsage, Math.min(1, outputTokens)));
         }
         steps.forEach(step -> step.accept(out));
         if (streamed) {

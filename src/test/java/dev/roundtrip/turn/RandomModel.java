@@ -9,6 +9,7 @@ import static dev.roundtrip.turn.Simulation.thinking;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.Json;
+import dev.roundtrip.model.ErrorDetails;
 import dev.roundtrip.model.ModelOutcome;
 import dev.roundtrip.model.ModelOutcome.Kind;
 import java.time.Duration;
@@ -136,7 +137,8 @@ final class RandomModel {
                 detail,
                 null,
                 pick(null, Duration.ofSeconds(1)),
-                pick(Usage.NONE, new Usage(3, 1, 0, 0)));
+                pick(Usage.NONE, new Usage(3, 1, 0, 0)),
+                ErrorDetails.NONE);
     }
 
     @SafeVarargs

@@ -60,7 +60,7 @@ public final class ScriptedModel implements AutoCloseable {
         response.end();
     }
 
-    /** Not 400 or 5xx: the fault is the script's, so neither another context nor another try would help. */
+    /** The type marks the fault as the script's, so neither another context nor another try would help. */
     private static void refuse(HttpServerResponse response, Throwable cause) {
         ObjectNode body = Json.object().put("type", "error");
         body.putObject("error").put("type", "script_error").put("message", cause.getMessage());
