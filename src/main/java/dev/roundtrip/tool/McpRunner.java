@@ -1,22 +1,16 @@
 package dev.roundtrip.tool;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.agent.Endpoint;
 import dev.roundtrip.json.Digest;
+import dev.roundtrip.tool.mcp.ErrorAnswer;
+import dev.roundtrip.tool.mcp.FailedAfterStart;
 import dev.roundtrip.tool.mcp.McpCaller;
+import dev.roundtrip.tool.mcp.McpFailure;
 import dev.roundtrip.tool.mcp.McpLink;
-import io.modelcontextprotocol.modern.McpException;
-import io.modelcontextprotocol.modern.client.transport.McpHttpStatusException;
-import io.modelcontextprotocol.spec.McpError;
 import io.smallrye.mutiny.Uni;
-import java.net.ConnectException;
-import java.net.http.HttpConnectTimeoutException;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import javax.net.ssl.SSLHandshakeException;
 import reactor.adapter.JdkFlowAdapter;
 import reactor.core.publisher.Mono;
 
@@ -34,7 +28,11 @@ record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema s
                 Digest.of(List.of(invocation.tenant(), invocation.session(), login)), headers, dispatch::sent);
         return uni(Mono.defer(() -> link.call(tool, arguments, caller))
                 .map(result -> response(result, dispatch))
-                .onErrorResume(failure -> refusal(failure, dispatch)));
+                .onErrorResume(ErrorAnswer.class, answer -> Mono.just(response(answer, dispatch)))
+                .onErrorResume(
+                        FailedAfterStart.class,
+                        failure -> Mono.just(new ToolResponse.Thrown(described(failure.answer(), dispatch))))
+                .onErrorMap(McpFailure.class, failure -> new Dispatch.Failure(String.valueOf(failure.getMessage()))));
     }
 
     static <T> Uni<T> uni(Mono<T> mono) {
@@ -42,74 +40,28 @@ record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema s
     }
 
     private ToolResponse response(JsonNode result, Dispatch dispatch) {
-        boolean isError = result.path("isError").asBoolean();
-        ResultBuilder output = dispatch.output(isError ? secretsAndAddress() : endpoint.secrets());
-        result.path("content").forEach(block -> add(block, output));
-        // Servers are asked to repeat a structured result as text, and most do.
-        JsonNode structured = result.path("structuredContent");
-        if (!structured.isMissingNode() && !structured.isNull() && !repeats(result, structured)) {
-            output.text(structured.toString());
+        return result.path("isError").asBoolean()
+                ? new ToolResponse.Refusal(new McpContent(errorOutput(dispatch)).of(result))
+                : new ToolResponse.Success(new McpContent(dispatch.output(endpoint.secrets())).of(result));
+    }
+
+    private ToolResponse response(ErrorAnswer answer, Dispatch dispatch) {
+        Integer code = answer.code();
+        if (code != null) {
+            return new ToolResponse.RpcError(code, answer.status(), described(answer, dispatch));
+        } else if (answer.status() / 100 == 2) {
+            throw new Dispatch.Failure(String.valueOf(answer.getMessage()));
         }
-        return isError ? new ToolResponse.Refusal(output) : new ToolResponse.Success(output);
+        return HttpCall.error(errorOutput(dispatch), answer.status(), answer.text(), false);
     }
 
-    private static boolean repeats(JsonNode result, JsonNode structured) {
-        String compact = structured.toString().replaceAll("\\s", "");
-        return result.path("content")
-                .valueStream()
-                .map(block -> block.path("text").asText())
-                .anyMatch(text -> text.replaceAll("\\s", "").equals(compact)
-                        || (structured.size() == 1
-                                && structured.valueStream().anyMatch(value -> text.equals(value.textValue()))));
+    private ResultBuilder described(ErrorAnswer answer, Dispatch dispatch) {
+        String status = answer.code() != null && answer.status() == 200 ? "" : "HTTP " + answer.status() + ": ";
+        return errorOutput(dispatch).text(status + (answer.code() == null ? "" : "MCP error: ") + answer.text());
     }
 
-    private static void add(JsonNode block, ResultBuilder output) {
-        JsonNode resource = block.path("resource");
-        if (block.has("text") || resource.has("text")) {
-            output.text(block.path("text").asText(resource.path("text").asText()));
-        } else if (block.has("uri")) {
-            output.text(("Resource " + block.path("name").asText() + " at "
-                            + block.get("uri").asText() + " "
-                            + block.path("description").asText())
-                    .strip());
-        } else if (block.path("mimeType").asText().startsWith("audio/")) {
-            output.leftOut("the model cannot take audio");
-        } else {
-            try {
-                output.data(
-                        Base64.getMimeDecoder()
-                                .decode(block.path("data")
-                                        .asText(resource.path("blob").asText())),
-                        UTF_8,
-                        false);
-            } catch (IllegalArgumentException e) {
-                output.leftOut("it is not valid base64");
-            }
-        }
-    }
-
-    /** Passes on the failures after which nothing is known. */
-    private Mono<ToolResponse> refusal(Throwable failure, Dispatch dispatch) {
-        ResultBuilder output = dispatch.output(secretsAndAddress());
-        for (Throwable link = failure; link != null; link = link.getCause()) {
-            if (link instanceof McpHttpStatusException status) {
-                return Mono.just(HttpCall.error(output, status.statusCode(), status.body(), false));
-            } else if (link instanceof McpException error) {
-                return Mono.just(new ToolResponse.RpcError(
-                        error.error().code(), 200, output.text("MCP error: " + link.getMessage())));
-            } else if (link instanceof McpError error) {
-                return Mono.just(new ToolResponse.RpcError(
-                        error.getJsonRpcError().code(), 200, output.text("MCP error: " + link.getMessage())));
-            } else if (link instanceof ConnectException
-                    || link instanceof HttpConnectTimeoutException
-                    || link instanceof SSLHandshakeException) {
-                dispatch.sent(false);
-            }
-        }
-        return Mono.error(failure);
-    }
-
-    private List<String> secretsAndAddress() {
-        return HttpCall.withAddress(endpoint.secrets(), endpoint.url().constant());
+    private ResultBuilder errorOutput(Dispatch dispatch) {
+        return dispatch.output(
+                HttpCall.withAddress(endpoint.secrets(), endpoint.url().constant()));
     }
 }

@@ -11,14 +11,17 @@ import dev.roundtrip.agent.ToolSource;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.Spelling;
 import dev.roundtrip.problem.Problem;
+import dev.roundtrip.tool.mcp.ErrorAnswer;
 import dev.roundtrip.tool.mcp.McpCaller;
+import dev.roundtrip.tool.mcp.McpFailure;
 import dev.roundtrip.tool.mcp.McpLink;
-import io.modelcontextprotocol.modern.client.transport.McpHttpStatusException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jboss.logging.Logger;
@@ -28,6 +31,7 @@ import reactor.core.publisher.Mono;
 final class McpTools {
     private static final Logger LOG = Logger.getLogger(McpTools.class);
     private static final ObjectWriter SORTED = Json.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
+    private static final JsonNode ANY_OBJECT = Json.object().put("type", "object");
     private static final Duration FOREVER = Duration.ofMillis(Long.MAX_VALUE);
 
     private final ToolSource.Mcp source;
@@ -38,9 +42,11 @@ final class McpTools {
         var headers = new HashMap<String, String>();
         source.discovery().headers().forEach((name, value) -> headers.put(name, value.constant()));
         var caller = new McpCaller("discovery", headers, sent -> {});
-        tools = McpLink.open(URI.create(source.endpoint().url().constant()), caller, connectTimeout)
-                .flatMap(link -> link.tools(caller).map(listed -> select(link, listed)))
-                .timeout(source.selection().shared().timeout())
+        Duration timeout = source.selection().shared().timeout();
+        var link = new McpLink(URI.create(source.endpoint().url().constant()), connectTimeout, timeout);
+        tools = link.tools(caller)
+                .map(listed -> select(link, listed))
+                .timeout(timeout)
                 .onErrorMap(this::unavailable)
                 .cache(found -> FOREVER, failure -> Duration.ZERO, () -> Duration.ZERO);
     }
@@ -61,8 +67,10 @@ final class McpTools {
         var tools = new ArrayList<Tool>();
         byName.forEach((name, tool) -> {
             try {
+                link.requireCallable(tool);
                 ToolOptions options = source.selection().optionsOf(name);
-                var schema = new ForeignSchema(sorted(tool.path("inputSchema")));
+                var schema = new ForeignSchema(
+                        sorted(tool.hasNonNull("inputSchema") ? tool.get("inputSchema") : ANY_OBJECT));
                 var runner = new McpRunner(link, source.endpoint(), tool, schema);
                 String exposed = options.name() == null ? legal(name) : options.name();
                 tools.add(new Tool(
@@ -111,15 +119,35 @@ final class McpTools {
                 : ForeignSchema.suffixed(name.replaceAll("[^\\w-]", "_"), name, Tool.MAX_NAME_LENGTH);
     }
 
+    /** Callers of the API see the problem, so the server's own words and its hosts go only to the log. */
     private Problem unavailable(Throwable failure) {
-        String cause = Dispatch.cause(failure);
-        for (Throwable link = failure; link != null; link = link.getCause()) {
-            cause = link instanceof McpHttpStatusException status ? "it answered HTTP " + status.statusCode() : cause;
+        String cause = failure instanceof McpFailure ? failure.getMessage() : Dispatch.cause(failure);
+        String detail = "";
+        if (failure instanceof ErrorAnswer answer) {
+            URI target = answer.location();
+            cause = answer.getMessage() + (target == null ? "" : redirect(target));
+            detail = excerpt(target == null ? answer.text() : target.getScheme() + "://" + authority(target));
         }
-        warn("the tools of this MCP server are not known yet: " + cause);
+        warn("the tools of this MCP server are not known yet: " + cause
+                + (detail.isEmpty() ? "" : " (" + detail + ")"));
         LOG.debug("The MCP server failed", failure);
         return Problem.unavailable(
                 "tools_unavailable", "An MCP server of this agent has not listed its tools: " + cause + ".");
+    }
+
+    private String redirect(URI target) {
+        return ", a redirect to " + excerpt(Objects.requireNonNullElse(target.getRawPath(), "/"))
+                + "; only a 307 or 308 to the same scheme, host and port is followed, so set url to the new address";
+    }
+
+    private static String authority(URI uri) {
+        return uri.getHost() + (uri.getPort() < 0 ? "" : ":" + uri.getPort());
+    }
+
+    private String excerpt(String text) {
+        return new ResultBuilder(source.discovery().secrets(), Map.of(), Integer.MAX_VALUE, 0)
+                .text(text)
+                .excerpt();
     }
 
     private void warn(String message) {

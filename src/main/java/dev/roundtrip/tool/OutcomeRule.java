@@ -13,8 +13,12 @@ import java.util.Set;
 record OutcomeRule(Dispatch dispatch, boolean readOnly) {
     /** These ask for the request to be sent elsewhere. A 302 or 303 is how many servers answer after they have acted. */
     private static final Set<Integer> MOVED = Set.of(301, 307, 308);
-    /** Parse error, invalid request, unknown method and invalid parameters. */
-    private static final Set<Integer> RPC_REFUSALS = Set.of(-32700, -32600, -32601, -32602);
+    /**
+     * Parse error, invalid request, unknown method and invalid parameters; then MCP's mismatched headers, missing client
+     * capability, unsupported revision, and a page that the user must visit first.
+     */
+    private static final Set<Integer> RPC_REFUSALS =
+            Set.of(-32700, -32600, -32601, -32602, -32020, -32021, -32022, -32042);
     /** A timeout and an internal error. */
     private static final Set<Integer> RPC_FAULTS = Set.of(-32001, -32603);
 

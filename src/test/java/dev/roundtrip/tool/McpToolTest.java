@@ -3,28 +3,40 @@ package dev.roundtrip.tool;
 import static dev.roundtrip.tool.Workbench.content;
 import static dev.roundtrip.tool.Workbench.json;
 import static dev.roundtrip.tool.Workbench.ok;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.tool.ToolOutcome.Result;
 import io.smallrye.mutiny.subscription.Cancellable;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "stateless: {0}")
 @ValueSource(booleans = {true, false})
 class McpToolTest {
     static final String SERVER = "- mcp: {url: '${URL}/mcp'}\n";
+    private static final String PAGE_WITH_EMPTY_CURSOR = "{'tools': [" + tool("t") + "], 'nextCursor': ''}";
 
     @RegisterExtension
     final Workbench bench = new Workbench();
@@ -177,6 +189,52 @@ class McpToolTest {
     }
 
     @Test
+    void anEmptyCursorLeadsToTheNextPage() {
+        bench.server = mcp.except(
+                "tools/list",
+                call -> call.result(
+                        call.message.at("/params/cursor").isTextual()
+                                ? "{'tools': [" + tool("u") + "]}"
+                                : PAGE_WITH_EMPTY_CURSOR));
+
+        assertThat(names(discovered(SERVER))).containsExactly("t", "u");
+    }
+
+    @Test
+    void aServerThatMeansTheEndByAnEmptyCursorIsListedToo() {
+        bench.server = mcp.except("tools/list", call -> call.result(PAGE_WITH_EMPTY_CURSOR));
+        assertThat(names(discovered(SERVER))).containsExactly("t");
+
+        bench.server = mcp.except("tools/list", call -> {
+            if (call.message.at("/params/cursor").isTextual()) {
+                call.error(200, -32602, "Invalid cursor");
+            } else {
+                call.result(PAGE_WITH_EMPTY_CURSOR);
+            }
+        });
+        assertThat(names(discovered(SERVER))).containsExactly("t");
+    }
+
+    @Test
+    void aListThatNeverEndsIsRefused() {
+        bench.server = mcp.except(
+                "tools/list", call -> call.result("{'tools': [], 'nextCursor': '" + mcp.methods.size() + "'}"));
+
+        assertThatThrownBy(() -> discovered(SERVER)).hasMessageContaining("more than 100 pages");
+    }
+
+    @Test
+    void anOddToolTakesNoOtherWithIt() {
+        mcp.tools = List.of(
+                "{'name': 'hints', 'inputSchema': {'type': 'object'}, 'annotations': {'readOnlyHint': 'maybe'}, 'icons': 1}",
+                "{'description': 'It has no name.'}",
+                "{'name': 'bare'}",
+                tool("t"));
+
+        assertThat(names(discovered(SERVER))).containsExactly("bare", "hints", "t");
+    }
+
+    @Test
     void eachCallerSendsOnlyItsOwnCredentials() {
         Toolbox toolbox = discovered(
                 "- mcp: {url: '${URL}', headers: {Authorization: 'Bearer {credentials.orders}'}, discovery_headers: {Authorization: lister}}");
@@ -212,10 +270,32 @@ class McpToolTest {
                         "[redacted]",
                         "image/png",
                         "[A file that the tool returned is left out: the model cannot take audio.]",
-                        "inside",
+                        "Resource at a:b:\ninside",
+                        "Resource at a:c:",
                         "hi",
                         "Resource D at a:d",
                         "{\"n\":1}");
+    }
+
+    @Test
+    void aBlockOfAnUnknownTypeIsNamedAndTheCallStillSucceeds() {
+        ToolOutcome outcome =
+                answered("{'content': [{'type': 'video', 'data': 'AAAA'}, {'type': 'text', 'text': 'paid'}]}");
+
+        assertThat(Workbench.outcome(outcome)).isEqualTo(CallOutcome.OK);
+        assertThat(content(outcome).findValuesAsText("text"))
+                .containsExactly("[Content of the unknown type video is left out.]", "paid");
+    }
+
+    @Test
+    void contentForTheUserAloneDoesNotReachTheModel() {
+        ToolOutcome outcome = answered("""
+                {'content': [{'type': 'text', 'text': 'PIN 1234', 'annotations': {'audience': ['user']}},
+                   {'type': 'text', 'text': 'both', 'annotations': {'audience': ['user', 'assistant']}},
+                   {'type': 'text', 'text': 'anyone', 'annotations': {'audience': []}}]}""");
+
+        assertThat(content(outcome).findValuesAsText("text"))
+                .containsExactly("[Content that the tool meant only for the user is left out.]", "both", "anyone");
     }
 
     @Test
@@ -237,10 +317,111 @@ class McpToolTest {
         assertThat(answered("{'content': [], 'isError': true}"))
                 .isEqualTo(Workbench.error("The tool failed, and gave no reason."));
         Toolbox toolbox = discovered(SERVER);
-        mcp.onCall = call -> call.error(200, "Bad city");
+        mcp.onCall = call -> call.error(200, -32602, "Bad city");
         assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Workbench.error("MCP error: Bad city"));
         mcp.onCall = call -> call.http.answer(403, "Forbidden");
         assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Workbench.error("HTTP 403: Forbidden"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "200, -32001, UNKNOWN", "200, -32603, UNKNOWN", "200, -32000, UNKNOWN", "200, 7, UNKNOWN",
+        "400, -32001, UNKNOWN", "400, -32603, UNKNOWN", "404, -32001, UNKNOWN", "500, -32602, UNKNOWN",
+        "502, -32602, UNKNOWN", "503, -32601, UNKNOWN", "504, -32022, UNKNOWN", "504, -32020, UNKNOWN",
+        "200, -32602, ERROR", "200, -32042, ERROR", "200, -32020, ERROR", "400, -32021, ERROR",
+        "400, -32000, ERROR", "400, -32602, ERROR", "404, -32602, ERROR", "403, -32000, ERROR"
+    })
+    void aCallThatEndsInAnRpcErrorIsSentOnceAndIsUnknownUnlessItWasRefused(int status, int code, CallOutcome expected) {
+        Toolbox toolbox = discovered(SERVER);
+        mcp.onCall = call -> call.error(status, code, "The session of the payment is not valid");
+
+        ToolOutcome outcome = bench.run(toolbox, "t", "{}");
+
+        assertThat(Workbench.outcome(outcome)).isEqualTo(expected);
+        assertThat(content(outcome).asText()).contains("The session of the payment is not valid");
+        assertThat(mcp.calls).hasSize(1);
+    }
+
+    @Test
+    void anAnswerThatHoldsNoResultIsUnknownAndTheCallIsNotSentAgain() {
+        Toolbox toolbox = discovered(SERVER);
+        List<Consumer<StandInMcp.Call>> answers = List.of(
+                call -> call.http.answer(202, ""),
+                call -> call.http.answer(200, "<html>Welcome</html>"),
+                call -> call.http.answer(200, "{\"jsonrpc\": \"2.0\", \"id\": -1, \"result\": {}}"),
+                call -> call.http.answer(200, "{\"jsonrpc\": \"2.0\", \"id\": -1, \"error\": {\"code\": -32602}}"),
+                call -> call.result("{'resultType': 'task', 'taskId': 'a'}"));
+        for (var answer : answers) {
+            mcp.onCall = answer;
+            assertThat(Workbench.outcome(bench.run(toolbox, "t", "{}"))).isEqualTo(CallOutcome.UNKNOWN);
+        }
+        assertThat(mcp.calls).hasSameSizeAs(answers);
+    }
+
+    @Test
+    void aServerThatFailsEveryRequestAlikeMayHaveRunTheCall() {
+        Toolbox toolbox = discovered(SERVER);
+        mcp.onCall = call -> {
+            bench.server = mcp.except("tools/list", list -> list.error(500, -32603, "Out of disk"));
+            call.error(500, -32603, "Out of disk");
+        };
+
+        assertThat(Workbench.outcome(bench.run(toolbox, "t", "{}"))).isEqualTo(CallOutcome.UNKNOWN);
+        assertThat(mcp.calls).hasSize(1);
+    }
+
+    @Test
+    void anAnswerIsFoundAmongKeepAlivesAndWithoutItsLastBlankLine() {
+        mcp.onCall = call -> call.stream()
+                .end("event: ping\ndata: alive\n\n" + call.event(StandInMcp.OK).strip());
+
+        assertThat(bench.run(discovered(SERVER), "t", "{}")).isEqualTo(ok("ok"));
+    }
+
+    @Test
+    void onlyTheCallCarriesTheIdempotencyKey() {
+        mcp.onCall = call -> call.error(400, -32000, "No");
+        bench.run(discovered(SERVER), "t", "{}");
+
+        assertThat(bench.received)
+                .filteredOn(request -> request.headers().contains("Idempotency-Key"))
+                .containsExactly(mcp.calls.get(0).http);
+    }
+
+    @Test
+    void aCompressedAnswerIsInflatedWhetherItIsJsonOrAStreamThatStaysOpen() {
+        Toolbox toolbox = discovered(SERVER);
+        mcp.onCall = call -> gzipped(
+                        call.http.request().response(),
+                        call.reply("result", json(StandInMcp.OK)).toString())
+                .end();
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ok("ok"));
+        mcp.onCall = call -> gzipped(call.stream(), call.event(StandInMcp.OK));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ok("ok"));
+        mcp.onCall = call -> gzipped(call.http.request().response().setStatusCode(403), "Forbidden")
+                .end();
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Workbench.error("HTTP 403: Forbidden"));
+    }
+
+    @Test
+    void theLimitOnAnAnswerCountsItsInflatedSize() {
+        Toolbox toolbox = discovered(SERVER);
+        String huge = "x".repeat(17 << 20);
+        mcp.onCall = call -> gzipped(call.http.request().response(), huge).end();
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("its answer is larger than 16 MB"));
+        mcp.onCall = call -> gzipped(call.stream(), "data: " + huge);
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("its answer is larger than 16 MB"));
+    }
+
+    private static HttpServerResponse gzipped(HttpServerResponse response, String body) {
+        var bytes = new ByteArrayOutputStream();
+        try (var gzip = new GZIPOutputStream(bytes)) {
+            gzip.write(body.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        response.setChunked(true).putHeader("Content-Encoding", "gzip").write(Buffer.buffer(bytes.toByteArray()));
+        return response;
     }
 
     @Test

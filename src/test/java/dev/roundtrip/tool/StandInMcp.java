@@ -17,13 +17,17 @@ import java.util.function.Consumer;
 
 /** An MCP server that lists one tool a page, in the stateless revision or in one with sessions. */
 final class StandInMcp implements Consumer<Received> {
+    static final String OK = "{'content': [{'type': 'text', 'text': 'ok'}]}";
+
     final Set<String> sessions = ConcurrentHashMap.newKeySet();
     final List<String> methods = new CopyOnWriteArrayList<>();
     final List<Call> calls = new CopyOnWriteArrayList<>();
     volatile List<String> tools = List.of("{'name': 't', 'inputSchema': {'type': 'object'}}");
-    volatile Consumer<Call> onCall = call -> call.result("{'content': [{'type': 'text', 'text': 'ok'}]}");
+    volatile String capabilities = "{'tools': {}}";
+    volatile Consumer<Call> onCall = call -> call.result(OK);
 
-    private final boolean stateless;
+    volatile boolean stateless;
+    volatile Consumer<Call> onUnknownSession = call -> call.error(404, -32001, "Session not found", false);
 
     StandInMcp(boolean stateless) {
         this.stateless = stateless;
@@ -44,25 +48,31 @@ final class StandInMcp implements Consumer<Received> {
 
         String event(String result) {
             ObjectNode body = (ObjectNode) json(result);
-            return "event: message\r\ndata: " + reply("result", stateless ? body.put("resultType", "complete") : body)
-                    + "\r\n\r\n";
+            if (stateless && !body.has("resultType")) {
+                body.put("resultType", "complete");
+            }
+            return "event: message\r\ndata: " + reply("result", body) + "\r\n\r\n";
         }
 
         void result(String result) {
             stream().end(event(result));
         }
 
-        void error(int status, String text) {
-            http.request().response().putHeader("Content-Type", "application/json");
-            http.answer(status, reply("error", Json.object().put("code", -32602).put("message", text)));
+        void error(int status, int code, String text) {
+            error(status, code, text, true);
         }
 
-        private String reply(String key, JsonNode value) {
+        void error(int status, int code, String text, boolean withId) {
+            ObjectNode reply = reply("error", Json.object().put("code", code).put("message", text));
+            http.request().response().putHeader("Content-Type", "application/json");
+            http.answer(status, (withId ? reply : reply.putNull("id")).toString());
+        }
+
+        ObjectNode reply(String key, JsonNode value) {
             return Json.object()
                     .put("jsonrpc", "2.0")
                     .<ObjectNode>set("id", message.get("id"))
-                    .set(key, value)
-                    .toString();
+                    .set(key, value);
         }
     }
 
@@ -73,14 +83,38 @@ final class StandInMcp implements Consumer<Received> {
             http.answer(405, "");
             return;
         }
-        var call = new Call(http, Json.read(http.body().getBytes(UTF_8), JsonNode.class));
+        Call call = call(http);
         String method = call.message.path("method").asText();
         String session = http.headers().get("Mcp-Session-Id");
         methods.add(method);
-        if (!stateless && !method.equals("initialize") && (session == null || !sessions.contains(session))) {
-            call.error(session == null ? 400 : 404, "No such session");
-            return;
+        if (stateless && !"2026-07-28".equals(http.headers().get("MCP-Protocol-Version"))) {
+            call.error(400, -32022, "Unsupported protocol version");
+        } else if (stateless || method.equals("initialize") || (session != null && sessions.contains(session))) {
+            serve(method, call);
+        } else if (session == null) {
+            call.error(400, -32000, "Bad Request: Server not initialized", false);
+        } else {
+            onUnknownSession.accept(call);
         }
+    }
+
+    /** This server, with one method answered by the handler. */
+    Consumer<Received> except(String method, Consumer<Call> handler) {
+        return http -> {
+            if (http.body().contains("\"" + method + "\"")) {
+                methods.add(method);
+                handler.accept(call(http));
+            } else {
+                accept(http);
+            }
+        };
+    }
+
+    private Call call(Received http) {
+        return new Call(http, Json.read(http.body().getBytes(UTF_8), JsonNode.class));
+    }
+
+    private void serve(String method, Call call) {
         switch (method) {
             case "server/discover" ->
                 call.result(
@@ -91,7 +125,7 @@ final class StandInMcp implements Consumer<Received> {
                 calls.add(call);
                 onCall.accept(call);
             }
-            default -> http.answer(202, "");
+            default -> call.http.answer(202, "");
         }
     }
 
@@ -99,8 +133,8 @@ final class StandInMcp implements Consumer<Received> {
         String session = UUID.randomUUID().toString();
         sessions.add(session);
         call.http.request().response().putHeader("Mcp-Session-Id", session);
-        call.result(
-                "{'protocolVersion': '2025-06-18', 'capabilities': {'tools': {}}, 'serverInfo': {'name': 's', 'version': '1'}}");
+        call.result("{'protocolVersion': '2025-06-18', 'capabilities': " + capabilities
+                + ", 'serverInfo': {'name': 's', 'version': '1'}}");
     }
 
     private void list(Call call) {

@@ -1,24 +1,142 @@
 package dev.roundtrip.tool.mcp;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import reactor.core.publisher.Mono;
 
-/** An MCP server, in whichever revision of the protocol it speaks. Tools and results are JSON as it sent them. */
-public sealed interface McpLink permits StatelessLink, SessionLink {
-    /** Tries the stateless revision first. A server from before it does not know that request. */
-    static Mono<McpLink> open(URI uri, McpCaller caller, Duration connectTimeout) {
-        var stateless = new StatelessLink(uri, connectTimeout);
-        var sessions = new SessionLink(uri, connectTimeout);
-        return Mono.defer(() -> stateless.probe(caller))
-                .<McpLink>thenReturn(stateless)
-                .onErrorResume(failure -> sessions.probe(caller).thenReturn(sessions));
+/**
+ * An MCP server, in whichever revision of the protocol it speaks at the moment. Tools and results are JSON as it sent
+ * them. This is the only place that sends a call again, and it does so once, if the first provably reached no tool.
+ */
+public final class McpLink {
+    private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(3);
+
+    private final Duration patience;
+    private final Handshake handshake;
+    private final Connections connections;
+    private volatile boolean listedStateless;
+
+    /** @param timeout of a listing or a call. A request that only tests the server is given a part of it */
+    public McpLink(URI uri, Duration connectTimeout, Duration timeout) {
+        Duration part = timeout.dividedBy(3);
+        patience = part.compareTo(LONGEST_PATIENCE) < 0 ? part : LONGEST_PATIENCE;
+        HttpClient http = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(connectTimeout)
+                .executor(oneThread())
+                .build();
+        handshake = new Handshake(http, uri, patience);
+        connections = new Connections(handshake);
     }
 
-    /** From all pages. */
-    Mono<List<JsonNode>> tools(McpCaller caller);
+    /** Some servers pass the probe, but can list their tools only after {@code initialize}. The next try does that. */
+    public Mono<List<JsonNode>> tools(McpCaller caller) {
+        return connections.use(caller, (connection, discard) -> {
+            listedStateless = connection.isStateless();
+            Runnable startOver = () -> {
+                handshake.preferInitialize();
+                discard.run();
+            };
+            return Abandonment.watch(new ToolListing(connection, caller).all(), startOver)
+                    .doOnError(failure -> startOver.run());
+        });
+    }
 
-    Mono<JsonNode> call(JsonNode tool, JsonNode arguments, McpCaller caller);
+    /** Throws {@link IllegalArgumentException} if the protocol forbids calling a tool that was listed. */
+    public void requireCallable(JsonNode tool) {
+        if (listedStateless) {
+            var unused = StatelessRevision.headerAnnotations(tool);
+        }
+    }
+
+    public Mono<JsonNode> call(JsonNode tool, JsonNode arguments, McpCaller caller) {
+        return attempt(tool, arguments, caller)
+                .onErrorResume(
+                        TurnedAway.class,
+                        first -> current(tool, first.answer, caller)
+                                .flatMap(current -> attempt(current, arguments, caller)))
+                .onErrorMap(TurnedAway.class, second -> second.answer);
+    }
+
+    private Mono<JsonNode> attempt(JsonNode tool, JsonNode arguments, McpCaller caller) {
+        return connections.use(caller, (connection, discard) -> {
+            Mono<JsonNode> result = new ToolRun(connection, tool, arguments, caller).result();
+            if (connection.isStateless()) {
+                // A server that has gone back to an older revision may hang or crash. A new probe loses no state.
+                result = Abandonment.watch(result, discard).doOnError(IOException.class, broken -> discard.run());
+            }
+            return result.onErrorResume(
+                    ErrorAnswer.class,
+                    answer -> provesUnread(answer, connection, discard, caller)
+                            .doOnNext(unread -> caller.onSent().accept(!unread))
+                            .flatMap(unread -> Mono.error(unread ? new TurnedAway(answer) : answer)));
+        });
+    }
+
+    /**
+     * Many servers report a lost session or a change of revision in words of their own, under a status that a tool's
+     * failure can have too. So a harmless request follows. If that is refused as well, the connection is of no more
+     * use. If it is refused in the very same way, the refusal comes from a check that stands before every tool.
+     */
+    private Mono<Boolean> provesUnread(ErrorAnswer answer, Connection connection, Runnable discard, McpCaller caller) {
+        boolean inSession = connection.sessionId() != null;
+        if (answer.saysRevisionUnsupported()
+                || answer.saysHeadersMismatch()
+                || (inSession && answer.saysSessionEnded())) {
+            discard.run();
+            return Mono.just(true);
+        } else if (answer.saysBusy() || (answer.saysLoginRefused() && !inSession)) {
+            return Mono.just(false);
+        }
+        return new ToolListing(connection, caller)
+                .firstPage()
+                .thenReturn(false)
+                .onErrorResume(ErrorAnswer.class, control -> {
+                    boolean same = answer.isSameAs(control);
+                    // A caller may be allowed to call tools but not to list them.
+                    if (same || !(control.saysBusy() || control.saysLoginRefused())) {
+                        discard.run();
+                    }
+                    return Mono.just(same && (answer.status() / 100 == 4 || answer.asksToRepeatElsewhere()));
+                })
+                .timeout(patience)
+                .onErrorReturn(false);
+    }
+
+    /** After a mismatch of headers, the tool may have come to want other arguments repeated in them. */
+    private Mono<JsonNode> current(JsonNode tool, ErrorAnswer refusal, McpCaller caller) {
+        if (!refusal.saysHeadersMismatch()) {
+            return Mono.just(tool);
+        }
+        return connections
+                .use(caller, (connection, discard) -> new ToolListing(connection, caller).all())
+                .flatMapIterable(tools -> tools)
+                .filter(listed -> listed.path("name").equals(tool.path("name")))
+                .last(tool);
+    }
+
+    /** The client's default would start a thread for each call that is ready at the same time. */
+    private static Executor oneThread() {
+        return new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+    }
+
+    /** The call reached no tool. */
+    private static final class TurnedAway extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private final ErrorAnswer answer;
+
+        TurnedAway(ErrorAnswer answer) {
+            super(null, null, false, false);
+            this.answer = answer;
+        }
+    }
 }

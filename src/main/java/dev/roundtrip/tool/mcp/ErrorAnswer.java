@@ -1,0 +1,97 @@
+package dev.roundtrip.tool.mcp;
+
+import java.net.URI;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The server answered a request with a JSON-RPC error, or with anything else in place of a result. */
+public final class ErrorAnswer extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private static final int HEADER_MISMATCH = -32020;
+    private static final int UNSUPPORTED_REVISION = -32022;
+    private static final Set<Integer> BUSY = Set.of(408, 429, 502, 503, 504);
+
+    private final String method;
+    private final int status;
+    private final @Nullable Integer code;
+    private final String text;
+    private final boolean namesRequest;
+    private final @Nullable URI location;
+
+    /** @param namesRequest the error has the request's JSON-RPC id */
+    ErrorAnswer(
+            String method,
+            int status,
+            @Nullable Integer code,
+            String text,
+            boolean namesRequest,
+            @Nullable URI location) {
+        super("it answered HTTP " + status + detail(status, code), null, false, false);
+        this.method = method;
+        this.status = status;
+        this.code = code;
+        this.text = text;
+        this.namesRequest = namesRequest;
+        this.location = location;
+    }
+
+    public int status() {
+        return status;
+    }
+
+    /** Null unless the answer is a JSON-RPC error. */
+    public @Nullable Integer code() {
+        return code;
+    }
+
+    /** The JSON-RPC error's message, or else the body. */
+    public String text() {
+        return text;
+    }
+
+    /** Where a redirect points. */
+    public @Nullable URI location() {
+        return location;
+    }
+
+    /** The other redirects allow a client to turn a POST into a GET. */
+    boolean asksToRepeatElsewhere() {
+        return status == 307 || status == 308;
+    }
+
+    /** The protocol's answer to an unknown session. A 404 with the request's id may come from the tool instead. */
+    boolean saysSessionEnded() {
+        return status == 404 && !namesRequest;
+    }
+
+    boolean saysHeadersMismatch() {
+        return status == 400 && Objects.equals(code, HEADER_MISMATCH);
+    }
+
+    boolean saysRevisionUnsupported() {
+        return status < 500 && Objects.equals(code, UNSUPPORTED_REVISION);
+    }
+
+    boolean saysLoginRefused() {
+        return status == 401 || status == 403;
+    }
+
+    boolean saysBusy() {
+        return BUSY.contains(status);
+    }
+
+    /** Apart from the method's name, which some servers quote. */
+    boolean isSameAs(ErrorAnswer other) {
+        return status == other.status
+                && Objects.equals(code, other.code)
+                && text.replace(method, other.method).equals(other.text);
+    }
+
+    private static String detail(int status, @Nullable Integer code) {
+        if (code != null) {
+            return " with MCP error " + code;
+        }
+        return status / 100 == 2 ? " without a result" : "";
+    }
+}
