@@ -114,6 +114,7 @@ export const startService = (name, { model, redis, heap = "1g", env }) =>
   start(() => [jdkTool("java"), `-Xmx${heap}`, ...SERVICES[name]], {
     ANTHROPIC_API_KEY: "bench",
     REDIS_URL: `redis://127.0.0.1:${redis.port}`,
+    ROUNDTRIP_REDIS_REQUIRE_DURABLE: "false",
     ROUNDTRIP_AGENTS: here("agents/bench.yaml"),
     ...model.env,
     ...env,

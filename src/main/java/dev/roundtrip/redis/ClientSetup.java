@@ -17,11 +17,15 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which Redis to use, {@code REDIS_URL} or an embedded one, and gives every client its options. */
 @Singleton
 final class ClientSetup implements RedisOptionsCustomizer {
+    private static final Logger LOG = Logger.getLogger(ClientSetup.class);
+    private static final String DEFAULT_DATA = "data";
+
     /** We hold five connections to a server at most; the rest is room for attempts that hang. */
     private static final int POOL_SIZE = 32;
 
@@ -29,12 +33,16 @@ final class ClientSetup implements RedisOptionsCustomizer {
     private final RedisUrl url;
     private final @Nullable EmbeddedRedis embedded;
 
-    ClientSetup(RedisSettings settings, @ConfigProperty(name = "roundtrip.data", defaultValue = "data") Path data) {
+    ClientSetup(
+            RedisSettings settings, @ConfigProperty(name = "roundtrip.data", defaultValue = DEFAULT_DATA) Path data) {
         this.settings = settings;
         require(settings.timeout().toMillis() >= 100, "ROUNDTRIP_REDIS_TIMEOUT must be at least 100ms.");
         require(settings.replicas() >= 0, "ROUNDTRIP_REDIS_REPLICAS must not be negative.");
         require(settings.maxInFlight() > 0, "ROUNDTRIP_REDIS_MAX_IN_FLIGHT must be at least 1.");
         if (settings.url().isPresent()) {
+            if (settings.binary().isPresent() || !data.equals(Path.of(DEFAULT_DATA))) {
+                LOG.warn("ROUNDTRIP_DATA and ROUNDTRIP_REDIS_BINARY have no effect, because REDIS_URL is set.");
+            }
             embedded = null;
             url = RedisUrl.parse(settings.url().get());
             settings.ca().ifPresent(ca -> {
@@ -43,6 +51,7 @@ final class ClientSetup implements RedisOptionsCustomizer {
             });
         } else {
             require(settings.embedded(), "Set REDIS_URL: with ROUNDTRIP_REDIS_EMBEDDED=false there is no other Redis.");
+            require(settings.ca().isEmpty(), "ROUNDTRIP_REDIS_CA is set, but REDIS_URL is not.");
             embedded = EmbeddedRedis.start(data, settings.binary());
             url = RedisUrl.parse(embedded.url());
         }
@@ -71,6 +80,7 @@ final class ClientSetup implements RedisOptionsCustomizer {
                 .setSsl(url.tls())
                 .setHostnameVerificationAlgorithm("HTTPS");
         settings.ca().ifPresent(ca -> net.setTrustOptions(new PemTrustOptions().addCertPath(ca.toString())));
+        url.certifiedNameOf(address).ifPresent(name -> net.setSslEngineOptions(new NamedServerTls(name)));
         return options.setConnectionString(url.connectionString(address))
                 .setNetClientOptions(net)
                 .setPreferredProtocolVersion(ProtocolVersion.RESP2)

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** One master: its connections, and what the last probe found. While it is down, commands fail at once. */
+/** One master: its connections, and what the last probe found. While it is down or unfit, commands fail at once. */
 final class Node {
     private static final Logger LOG = Logger.getLogger(Node.class);
 
@@ -20,13 +20,23 @@ final class Node {
     private final Lane plain;
     private final Lane urgent;
     private final ReplicatedWrites replicated;
+    private final Supplier<Inspection> newInspection;
+    private Inspection inspection;
     private ServerInfo info = new ServerInfo(Map.of());
     private @Nullable RedisUnavailable outage;
+    private @Nullable String fault;
     private int replicasToAwait;
     private @Nullable Long replicaMissedAt;
     private boolean probing;
 
-    Node(Connector connector, Address address, Supplier<Future<Void>> stillMaster, int replicasWanted) {
+    Node(
+            Connector connector,
+            Address address,
+            Supplier<Future<Void>> stillMaster,
+            int replicasWanted,
+            Supplier<Inspection> newInspection) {
+        this.newInspection = newInspection;
+        inspection = newInspection.get();
         this.address = address;
         this.replicasWanted = replicasWanted;
         graceNanos = TimeUnit.MILLISECONDS.toNanos(connector.timeoutMillis());
@@ -48,6 +58,12 @@ final class Node {
     @Nullable
     RedisUnavailable outage() {
         return outage;
+    }
+
+    /** What must be changed before this server can be used, if anything. */
+    @Nullable
+    String fault() {
+        return fault;
     }
 
     Future<Response> run(ScriptCall call, RedisLink.Mode mode) {
@@ -72,10 +88,11 @@ final class Node {
             return;
         }
         probing = true;
-        urgent.pipe()
-                .send(Request.cmd(Command.INFO))
+        var pipe = urgent.pipe();
+        pipe.send(Request.cmd(Command.INFO))
+                .compose(reply -> inspect(ServerInfo.parse(reply.toString()), pipe))
                 .onComplete(ignored -> probing = false)
-                .onComplete(reply -> learn(ServerInfo.parse(reply.toString())), this::probeFailed);
+                .onComplete(fit -> learn(), this::probeFailed);
     }
 
     void close(String trouble) {
@@ -89,22 +106,35 @@ final class Node {
         return replicasToAwait;
     }
 
-    private void probeFailed(Throwable cause) {
-        outage = cause instanceof RedisUnavailable unavailable
-                ? unavailable
-                : new RedisUnavailable(address, "answered INFO with " + cause.getMessage());
+    private Future<Void> inspect(ServerInfo latest, Pipe pipe) {
+        if (!latest.runId().equals(info.runId())) {
+            inspection = newInspection.get();
+        }
+        info = latest;
+        return inspection.run(latest, pipe);
     }
 
-    private void learn(ServerInfo latest) {
-        info = latest;
-        if (latest.isLoading()) {
+    private void probeFailed(Throwable cause) {
+        if (cause instanceof Inspection.Unfit) {
+            fault = String.valueOf(cause.getMessage());
+            outage = new RedisUnavailable(fault);
+        } else {
+            outage = cause instanceof RedisUnavailable unavailable
+                    ? unavailable
+                    : new RedisUnavailable(address, "answered INFO with " + cause.getMessage());
+        }
+    }
+
+    private void learn() {
+        fault = null;
+        if (info.isLoading()) {
             close("is loading its data");
-        } else if (!latest.isMaster()) {
+        } else if (!info.isMaster()) {
             // A new connection looks the name up again, which is how hosted services point to a new master.
             close("is not a master");
         } else {
             outage = null;
-            countReplicas(Math.min(replicasWanted, latest.liveReplicas()));
+            countReplicas(Math.min(replicasWanted, info.liveReplicas()));
         }
     }
 

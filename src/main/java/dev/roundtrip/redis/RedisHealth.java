@@ -46,7 +46,6 @@ public final class RedisHealth implements HealthCheck {
     private final EventLoop.Timer clock;
     private final CompletableFuture<Boolean> answered = new CompletableFuture<>();
     private volatile Finding finding = new Finding(State.AWAY, "Redis has not answered yet");
-    private boolean warned;
 
     RedisHealth(Connector connector, Topology topology) {
         this.connector = connector;
@@ -87,33 +86,21 @@ public final class RedisHealth implements HealthCheck {
 
     private void update() {
         var latest = examine();
-        if (answered.isDone() && latest.state() != finding.state() && !topology.isClosed()) {
+        boolean news = latest.state() == State.UNSUITABLE ? !latest.equals(finding) : latest.state() != finding.state();
+        if (answered.isDone() && news && !topology.isClosed()) {
             LOG.log(latest.state() == State.FIT ? Logger.Level.INFO : Logger.Level.WARN, latest.detail());
         }
         finding = latest;
         if (latest.state() != State.AWAY) {
-            warnOnceIfForgetful();
             answered.complete(true);
-        }
-    }
-
-    private void warnOnceIfForgetful() {
-        for (var master : topology.masters()) {
-            if (!warned && master.info().lacksAppendOnlyFile()) {
-                warned = true;
-                LOG.warnf(
-                        "Redis at %s has no append-only file, so its restart can lose turns and repeat tool calls."
-                                + " Set appendonly to yes.",
-                        master.address());
-            }
         }
     }
 
     private Finding examine() {
         for (var master : topology.masters()) {
-            var fault = unsuitability(master.info());
+            var fault = master.fault();
             if (fault != null) {
-                return new Finding(State.UNSUITABLE, "Redis at " + master.address() + " " + fault);
+                return new Finding(State.UNSUITABLE, fault);
             }
         }
         var outage = topology.outage();
@@ -127,16 +114,5 @@ public final class RedisHealth implements HealthCheck {
             }
         }
         return new Finding(State.FIT, "Redis is available");
-    }
-
-    private @Nullable String unsuitability(ServerInfo info) {
-        if (info.mayEvictAnyKey()) {
-            return "may evict sessions, as its maxmemory-policy is " + info.evictionPolicy()
-                    + ". Set maxmemory-policy to noeviction.";
-        }
-        if (info.isClustered() && connector.url().kind() != RedisUrl.Kind.CLUSTER) {
-            return "is a cluster node. Begin REDIS_URL with redis+cluster:// or rediss+cluster://.";
-        }
-        return null;
     }
 }

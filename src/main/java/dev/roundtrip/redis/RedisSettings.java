@@ -21,6 +21,10 @@ public interface RedisSettings {
     @WithDefault("1")
     int replicas();
 
+    /** Whether to refuse a master that has neither an append-only file nor a replica. */
+    @WithDefault("true")
+    boolean requireDurable();
+
     /** How many commands may be unanswered before more are refused. */
     @WithDefault("40000")
     int maxInFlight();

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,12 @@ record RedisUrl(
 
     /** An empty user is Redis's default user, and an empty password is none. */
     record Login(String user, String password) {
+        Login {
+            if (password.isEmpty() && !user.isEmpty() && !user.equals("default")) {
+                throw invalid("names a user but no password; for a user that has none, give any word");
+            }
+        }
+
         @Override
         public String toString() {
             return user + ":***";
@@ -74,6 +81,17 @@ record RedisUrl(
                 + (as.password().isEmpty() ? "" : encode(as.user()) + ":" + encode(as.password()) + "@")
                 + address
                 + (sentinel || database == 0 ? "" : "/" + database);
+    }
+
+    /** Hosted clusters announce their nodes by IP address, under a certificate for the name in the URL. */
+    Optional<String> certifiedNameOf(Address node) {
+        if (!tls || !node.isNumeric() || seeds.contains(node)) {
+            return Optional.empty();
+        }
+        return seeds.stream()
+                .filter(seed -> !seed.isNumeric())
+                .map(Address::host)
+                .findFirst();
     }
 
     private static Address address(String text, int defaultPort) {

@@ -85,6 +85,11 @@ final class ReplicatedWrites {
         var marked = pipe.send(Request.cmd(Command.EVAL, MARK, 1, key + ":wait"));
         int wanted = replicas.getAsInt();
         return pipe.send(Request.cmd(Command.WAIT).arg(wanted).arg(connector.timeoutMillis() / 3))
+                // The writes have run by now, so a refusal is no fault of theirs. The next probe names it.
+                .recover(failure -> Future.failedFuture(
+                        failure instanceof ErrorReply
+                                ? new RedisUnavailable(address, "answered WAIT with " + failure.getMessage())
+                                : failure))
                 .compose(count -> count.toInteger() >= wanted
                         ? marked.<Void>mapEmpty()
                         : Future.failedFuture(new RedisUnavailable(

@@ -1,5 +1,6 @@
 package dev.roundtrip.redis;
 
+import java.util.Arrays;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -7,6 +8,7 @@ import java.util.stream.Collectors;
 /** What a server says of itself in INFO, which hosted services allow where they block CONFIG. */
 record ServerInfo(Map<String, String> fields) {
     private static final Pattern LIVE_REPLICA = Pattern.compile("state=online,.*\\blag=[0-2]\\b");
+    private static final Pattern VERSION = Pattern.compile("(\\d{1,9})\\.(\\d{1,9})");
 
     static ServerInfo parse(String text) {
         return new ServerInfo(text.lines()
@@ -23,9 +25,40 @@ record ServerInfo(Map<String, String> fields) {
         return number("loading") == 1;
     }
 
+    /** Changes when the server restarts. */
+    String runId() {
+        return fields.getOrDefault("run_id", "");
+    }
+
+    String version() {
+        return fields.getOrDefault("redis_version", "");
+    }
+
     /** False where a hosted service does not tell. */
-    boolean lacksAppendOnlyFile() {
-        return "0".equals(fields.get("aof_enabled"));
+    boolean isOlderThan(int major, int minor) {
+        var version = VERSION.matcher(version());
+        if (!version.lookingAt()) {
+            return false;
+        }
+        int[] actual = {Integer.parseInt(version.group(1)), Integer.parseInt(version.group(2))};
+        return Arrays.compare(actual, new int[] {major, minor}) < 0;
+    }
+
+    boolean hasAppendOnlyFile() {
+        return number("aof_enabled") == 1;
+    }
+
+    boolean hasReplicationBacklog() {
+        return number("repl_backlog_active") == 1;
+    }
+
+    boolean wasPromoted() {
+        return number("second_repl_offset") > 0;
+    }
+
+    /** For the section {@code commandstats}. */
+    boolean hasRun(String command) {
+        return fields.containsKey("cmdstat_" + command);
     }
 
     boolean isClustered() {
@@ -43,8 +76,13 @@ record ServerInfo(Map<String, String> fields) {
         return fields.getOrDefault("maxmemory_policy", "");
     }
 
+    /** A provider may have a policy of its own, or a limit that it does not report. Neither counts as safe. */
     boolean mayEvictAnyKey() {
-        return number("maxmemory") > 0 && evictionPolicy().startsWith("allkeys");
+        String policy = evictionPolicy();
+        if (policy.startsWith("allkeys-")) {
+            return !"0".equals(fields.get("maxmemory"));
+        }
+        return !(policy.isEmpty() || policy.equals("noeviction") || policy.startsWith("volatile-"));
     }
 
     /** Zero where there is no limit. */

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Which master serves which key. It looks again every second, and more often while anything is amiss. */
@@ -19,10 +20,12 @@ final class Topology {
     static final long TICK_MILLIS = 100;
 
     private static final int TICKS_PER_LOOK = 10;
+    /** The numbers below this one hash to every slot. */
+    private static final int TAGS = 110_000;
 
     private final Connector connector;
     private final Discovery discovery;
-    private final int replicasWanted;
+    private final RedisSettings settings;
     private final EventLoop.Timer clock;
     private final Map<Address, Node> nodes = new LinkedHashMap<>();
     private final NavigableMap<Integer, Node> bySlot = new TreeMap<>();
@@ -35,7 +38,7 @@ final class Topology {
     Topology(Connector connector, RedisSettings settings) {
         this.connector = connector;
         discovery = new Discovery(connector);
-        replicasWanted = settings.replicas();
+        this.settings = settings;
         clock = connector.loop().every(TICK_MILLIS, this::tick);
     }
 
@@ -134,8 +137,21 @@ final class Topology {
     }
 
     private Node newNode(Address address) {
-        var node = new Node(connector, address, () -> discovery.confirm(address), replicasWanted);
+        var node = new Node(
+                connector,
+                address,
+                () -> discovery.confirm(address),
+                settings.replicas(),
+                () -> new Inspection(address, connector.url().kind(), settings, () -> unusedKeyAt(address)));
         node.probe();
         return node;
+    }
+
+    private String unusedKeyAt(Address master) {
+        return IntStream.range(0, TAGS)
+                .mapToObj(tag -> "rt1:{" + tag + "}:trial")
+                .filter(key -> masterOf(key).address().equals(master))
+                .findFirst()
+                .orElseThrow(() -> new RedisUnavailable(master, "serves no hash slot"));
     }
 }

@@ -9,11 +9,13 @@ import static org.eclipse.microprofile.health.HealthCheckResponse.Status.UP;
 
 import dev.roundtrip.testing.RedisServer;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import java.util.Arrays;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.Logger;
-import java.util.logging.SimpleFormatter;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RedisHealthTest {
     @AutoClose
@@ -90,21 +92,41 @@ class RedisHealthTest {
         eventually().until(() -> test.health().refusal() == null);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            maxmemory:67108864,maxmemory_policy:optimistic-volatile | may evict sessions
+            maxmemory:0,maxmemory_policy:optimistic-volatile        | may evict sessions
+            maxmemory_policy:allkeys-lru                            | may evict sessions
+            redis_version:6.0.14                                    | Redis 6.2 or newer
+            redis_version:10.0.1,maxmemory_policy:volatile-ttl      |
+            role:master                                             |
+            """)
+    void whatOnlyProvidersReportIsJudgedToo(String fields, String fault) {
+        var found = Inspection.faultInSetup(ServerInfo.parse(fields.replace(",", "\r\n")), RedisUrl.Kind.STANDALONE);
+
+        if (fault == null) {
+            assertThat(found).isNull();
+        } else {
+            assertThat(found).contains(fault);
+        }
+    }
+
     @Test
-    void aRedisWithNoAppendOnlyFileIsWarnedOfAtTheStart() {
+    void aMasterThatReliesOnItsReplicaAloneIsWarnedOfOnce() {
         var warnings = new CopyOnWriteArrayList<String>();
-        Logger log = Logger.getLogger(RedisHealth.class.getName());
-        log.setFilter(record -> warnings.add(new SimpleFormatter().formatMessage(record)));
-        try {
-            redis = RedisServer.start("appendonly no");
+        Logger log = Logger.getLogger(Inspection.class.getName());
+        log.setFilter(record -> warnings.add(Arrays.toString(record.getParameters())));
+        redis = RedisServer.start("appendonly no");
+        try (var replica = redis.startReplica()) {
             test = new TestLink(redis.url());
+            replica.kill();
+            eventually().until(() -> warnings.size() == 2);
         } finally {
             log.setFilter(null);
         }
 
-        assertThat(warnings)
-                .filteredOn(line -> line.contains("no append-only file"))
-                .hasSize(1);
+        assertThat(warnings.get(0)).endsWith("no append-only file]");
+        assertThat(warnings.get(1)).contains("no replica at present");
         assertThat(test.health().refusal()).isNull();
     }
 }

@@ -9,14 +9,17 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.roundtrip.testing.RedisServer;
 import dev.roundtrip.testing.RedisTls;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RedisLoginTest {
 
     @Test
-    void anAclUserWorksInItsDatabaseWithTheRightsThatTheManualLists() {
+    void anAclUserWorksInItsDatabase() {
         var user = "user app on >p@ss/w+rd ~rt1:* resetchannels &rt1:* +@all -@dangerous +info";
         try (var redis = RedisServer.start(user);
                 var test = new TestLink("redis://app:p%40ss%2Fw+rd@" + redis.address() + "/3")) {
@@ -29,6 +32,19 @@ class RedisLoginTest {
     }
 
     @Test
+    void aUserWithoutAPasswordIsRefusedRatherThanTakenForTheDefaultUser() {
+        assertThatThrownBy(() -> RedisUrl.parse("redis://app:@cache")).hasMessageContaining("a user but no password");
+        assertThatThrownBy(() -> RedisUrl.parse("redis+sentinel://a/main?sentinel_user=app"))
+                .hasMessageContaining("a user but no password");
+    }
+
+    @Test
+    void anAuthorityWithoutAUrlDoesNotEndInTheEmbeddedRedis(@TempDir Path data) {
+        assertThatThrownBy(() -> new ClientSetup(TestLink.settings("", "ca=authority.pem"), data))
+                .hasMessageContaining("ROUNDTRIP_REDIS_CA is set, but REDIS_URL is not");
+    }
+
+    @Test
     void aWrongPasswordIsNamedAsTheCauseButNotShown() {
         try (var redis = RedisServer.start("requirepass right");
                 var test = new TestLink("redis://:s3cret@" + redis.address(), "timeout=300ms")) {
@@ -38,7 +54,7 @@ class RedisLoginTest {
 
     @Test
     void tlsNeedsATrustedAuthorityAndTheRightHostName(@TempDir Path folder) throws Exception {
-        var tls = RedisTls.forLocalhost(folder);
+        var tls = RedisTls.forHost("localhost", folder);
         try (var redis = startOrSkip(tls)) {
             var url = "rediss://:s3cret@localhost:" + tls.port();
             var trust = "ca=" + tls.certificate();
@@ -55,9 +71,35 @@ class RedisLoginTest {
         }
     }
 
-    private static RedisServer startOrSkip(RedisTls tls) {
+    @Test
+    void aNodeThatIsAnnouncedByAddressIsCheckedAgainstTheNameInTheUrl(@TempDir Path folder) throws Exception {
+        var tls = RedisTls.forHost("localhost", folder);
+        var other = RedisTls.forHost("other.example", folder);
+        var both = Files.writeString(
+                folder.resolve("both.crt"),
+                Files.readString(tls.certificate()) + Files.readString(other.certificate()));
+        try (var node = startOrSkip(tls, "cluster-enabled yes", "tls-cluster yes", "cluster-announce-ip 127.0.0.1");
+                var stranger = startOrSkip(other)) {
+            node.call(Stream.concat(
+                            Stream.of("CLUSTER", "ADDSLOTS"),
+                            IntStream.range(0, 16384).mapToObj(String::valueOf))
+                    .toArray(String[]::new));
+            eventually().until(() -> node.call("CLUSTER", "INFO").contains("cluster_state:ok"));
+            try (var test = new TestLink("rediss+cluster://:s3cret@localhost:" + tls.port(), "ca=" + both)) {
+                assertThat(test.increment("count", PLAIN)).isEqualTo(1);
+
+                node.call("CONFIG", "SET", "cluster-announce-tls-port", String.valueOf(other.port()));
+                eventually().until(() -> test.health().refusal() != null);
+                assertRefused(test, "subject alternative names");
+                assertThat(stranger.call("DBSIZE")).isEqualTo("0");
+            }
+        }
+    }
+
+    private static RedisServer startOrSkip(RedisTls tls, String... config) {
         try {
-            return tls.start("requirepass s3cret");
+            return tls.start(Stream.concat(Stream.of("requirepass s3cret"), Stream.of(config))
+                    .toArray(String[]::new));
         } catch (IllegalStateException e) {
             if (e.getMessage().contains("Bad directive")) {
                 return abort("This Redis was built without TLS");

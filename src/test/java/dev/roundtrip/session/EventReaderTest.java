@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class EventReaderTest {
-    private static final RedisServer redis = RedisServer.start("appendonly no");
+    private static final RedisServer redis = RedisServer.start("appendfsync no");
     private static final TestReplica owner = new TestReplica(redis.url());
     private static final TestReplica other = new TestReplica(redis.url());
 

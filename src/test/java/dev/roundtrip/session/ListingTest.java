@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ListingTest {
     @Test
     void pagesOfAnySizeGiveEachSessionOnceNewestFirst() {
-        try (var redis = RedisServer.start("appendonly no");
+        try (var redis = RedisServer.start("appendfsync no");
                 var replica = new TestReplica(redis.url())) {
             var newestFirst = new ArrayList<String>();
             for (int i = 100; i < 160; i++) {

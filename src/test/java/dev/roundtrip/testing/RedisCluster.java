@@ -16,14 +16,20 @@ public final class RedisCluster implements AutoCloseable {
     private final List<RedisServer> servers = new ArrayList<>();
 
     public RedisCluster() {
-        while (servers.size() < 2 * SHARDS) {
-            var server = RedisServer.start(
-                    "requirepass " + PASSWORD,
-                    "masterauth " + PASSWORD,
-                    "cluster-enabled yes",
-                    "cluster-node-timeout 1000",
-                    "cluster-replica-validity-factor 0",
-                    "cluster-require-full-coverage no");
+        this(SHARDS, List.of());
+    }
+
+    private RedisCluster(int replicas, List<String> config) {
+        var lines = new ArrayList<>(List.of(
+                "requirepass " + PASSWORD,
+                "masterauth " + PASSWORD,
+                "cluster-enabled yes",
+                "cluster-node-timeout 1000",
+                "cluster-replica-validity-factor 0",
+                "cluster-require-full-coverage no"));
+        lines.addAll(config);
+        while (servers.size() < SHARDS + replicas) {
+            var server = RedisServer.start(lines.toArray(String[]::new));
             server.call("CLUSTER", "SET-CONFIG-EPOCH", String.valueOf(servers.size() + 1));
             if (servers.size() < SHARDS) {
                 assignSlots(server, servers.size());
@@ -31,13 +37,18 @@ public final class RedisCluster implements AutoCloseable {
             servers.forEach(other -> server.call("CLUSTER", "MEET", RedisServer.HOST, String.valueOf(other.port())));
             servers.add(server);
         }
-        for (int shard = 0; shard < SHARDS; shard++) {
+        for (int shard = 0; shard < replicas; shard++) {
             var master = servers.get(shard).call("CLUSTER", "MYID");
             var replica = servers.get(SHARDS + shard);
             RedisServer.until(() -> replica.call("CLUSTER", "REPLICATE", master).equals("OK"));
         }
-        servers.subList(0, SHARDS).forEach(RedisServer::awaitReplica);
-        RedisServer.until(() -> servers.stream().allMatch(RedisCluster::seesWholeCluster));
+        servers.subList(0, replicas).forEach(RedisServer::awaitReplica);
+        RedisServer.until(() -> servers.stream().allMatch(server -> seesWholeCluster(server, replicas)));
+    }
+
+    /** Three masters alone; the lines are added to the redis.conf of each. */
+    public static RedisCluster withoutReplicas(String... config) {
+        return new RedisCluster(0, List.of(config));
     }
 
     public String url() {
@@ -81,8 +92,9 @@ public final class RedisCluster implements AutoCloseable {
         server.call(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray(String[]::new));
     }
 
-    private static boolean seesWholeCluster(RedisServer server) {
+    private static boolean seesWholeCluster(RedisServer server, int expectedReplicas) {
         var replicas = server.call("CLUSTER", "NODES").lines().filter(node -> node.contains("slave"));
-        return replicas.count() == SHARDS && server.call("CLUSTER", "INFO").contains("cluster_state:ok");
+        return replicas.count() == expectedReplicas
+                && server.call("CLUSTER", "INFO").contains("cluster_state:ok");
     }
 }

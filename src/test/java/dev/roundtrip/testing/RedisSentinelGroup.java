@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A master, its replica and three Sentinels, all with a password, that fail over within seconds. */
 public final class RedisSentinelGroup implements AutoCloseable {
@@ -15,17 +16,27 @@ public final class RedisSentinelGroup implements AutoCloseable {
     private final List<RedisServer> sentinels = new ArrayList<>();
 
     public RedisSentinelGroup() {
-        String[] login = {"requirepass " + PASSWORD, "masterauth " + PASSWORD};
+        this(List.of(), List.of());
+    }
+
+    /** The lines are added to the configuration of each server, and of each Sentinel. */
+    public RedisSentinelGroup(List<String> serverConfig, List<String> sentinelConfig) {
+        String[] login = Stream.concat(
+                        Stream.of("requirepass " + PASSWORD, "masterauth " + PASSWORD), serverConfig.stream())
+                .toArray(String[]::new);
         var master = RedisServer.start(login);
         servers.add(master);
         servers.add(master.startReplica(login));
         while (sentinels.size() < 3) {
-            sentinels.add(RedisServer.sentinel(List.of(
-                    "requirepass " + SENTINEL_PASSWORD,
-                    "sentinel monitor " + NAME + " " + RedisServer.HOST + " " + master.port() + " 2",
-                    "sentinel auth-pass " + NAME + " " + PASSWORD,
-                    "sentinel down-after-milliseconds " + NAME + " 1000",
-                    "sentinel failover-timeout " + NAME + " 3000")));
+            sentinels.add(RedisServer.sentinel(Stream.concat(
+                            sentinelConfig.stream(),
+                            Stream.of(
+                                    "requirepass " + SENTINEL_PASSWORD,
+                                    "sentinel monitor " + NAME + " " + RedisServer.HOST + " " + master.port() + " 2",
+                                    "sentinel auth-pass " + NAME + " " + PASSWORD,
+                                    "sentinel down-after-milliseconds " + NAME + " 1000",
+                                    "sentinel failover-timeout " + NAME + " 3000"))
+                    .toList()));
         }
         RedisServer.until(() -> sentinels.stream()
                 .map(sentinel -> sentinel.call("INFO", "sentinel"))

@@ -9,15 +9,17 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 
-/** A self-signed certificate for the name {@code localhost} alone, and a port on which a Redis presents it. */
+/** A self-signed certificate for one host name, and a port on which a Redis presents it. */
 public record RedisTls(Path certificate, Path key, int port) {
     private static final String SECRET = "changeit";
 
-    public static RedisTls forLocalhost(Path folder) throws IOException, GeneralSecurityException {
+    public static RedisTls forHost(String host, Path parent) throws IOException, GeneralSecurityException {
+        var folder = Files.createDirectory(parent.resolve(host));
         var file = folder.resolve("redis.p12");
         var command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/keytool"));
-        command.addAll(
-                List.of("-genkeypair -alias redis -keyalg EC -dname CN=redis -ext san=dns:localhost".split(" ")));
+        command.addAll(List.of("-genkeypair -alias redis -keyalg EC -dname CN=%s -ext san=dns:%s"
+                .formatted(host, host)
+                .split(" ")));
         command.addAll(List.of("-storepass", SECRET, "-keystore", file.toString()));
         new ProcessBuilder(command).start().onExit().join();
         var store = KeyStore.getInstance(file.toFile(), SECRET.toCharArray());
@@ -39,6 +41,7 @@ public record RedisTls(Path certificate, Path key, int port) {
                 "tls-port " + port,
                 "tls-cert-file \"" + certificate + "\"",
                 "tls-key-file \"" + key + "\"",
+                "tls-ca-cert-file \"" + certificate + "\"",
                 "tls-auth-clients no"));
         lines.addAll(List.of(config));
         return RedisServer.start(lines.toArray(String[]::new));
