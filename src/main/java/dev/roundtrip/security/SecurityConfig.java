@@ -2,10 +2,14 @@ package dev.roundtrip.security;
 
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
+import java.util.List;
 import java.util.Optional;
 
 @ConfigMapping(prefix = "roundtrip")
 interface SecurityConfig {
+    String TENANT_CLAIM = "tenant";
+    String SCOPE_CLAIM = "scope";
+
     /** {@code tenant:key[:scope+scope],...} */
     Optional<String> apiKeys();
 
@@ -18,12 +22,16 @@ interface SecurityConfig {
     /** The issuer whose access tokens are accepted. */
     Optional<String> oidcUrl();
 
-    /** What a token's {@code aud} must name. */
-    Optional<String> oidcAudience();
+    /** A token's {@code aud} must name one of these. */
+    Optional<List<String>> oidcAudience();
 
-    @WithDefault("tenant")
+    @WithDefault(TENANT_CLAIM)
     String oidcTenantClaim();
 
-    @WithDefault("scope")
-    String oidcScopeClaim();
+    /** The scopes of all these claims count. */
+    @WithDefault(SCOPE_CLAIM)
+    List<String> oidcScopeClaim();
+
+    /** What the issuer puts before each scope, as in {@code roundtrip/read}. */
+    Optional<String> oidcScopePrefix();
 }

@@ -87,10 +87,22 @@ class AuthenticationTest {
     }
 
     @Test
+    void aFreshTokenPassesThoughTheIssuersClockIsAhead() {
+        var soon = NumericDate.fromSeconds(NumericDate.now().getValue() + 20);
+        as(issuer.token(claims -> {
+                    claims.setNotBefore(soon);
+                    claims.setIssuedAt(soon);
+                }))
+                .statusCode(200);
+    }
+
+    @Test
     void aTokenThatFailsAnyCheckIsRefused() {
         String claimsOnly = issuer.token(claims -> {}).split("\\.", -1)[1];
         for (String token : List.of(
                 issuer.token(claims -> claims.setExpirationTimeMinutesInTheFuture(-5)),
+                issuer.token(claims -> claims.setExpirationTime(NumericDate.now())),
+                issuer.token(claims -> claims.setNotBeforeMinutesInThePast(-5)),
                 issuer.token(claims -> claims.unsetClaim("exp")),
                 issuer.token(claims -> claims.setAudience("another-service")),
                 issuer.token(claims -> claims.unsetClaim("aud")),

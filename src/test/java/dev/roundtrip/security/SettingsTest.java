@@ -55,6 +55,13 @@ class SettingsTest {
         assertThatThrownBy(() -> new OidcTokens(config, null)).hasMessageContaining("ROUNDTRIP_OIDC_AUDIENCE");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"oidc-audience", "oidc-tenant-claim", "oidc-scope-claim", "oidc-scope-prefix"})
+    void aSettingForTokensNeedsAnIssuer(String setting) {
+        assertThatThrownBy(() -> new OidcTokens(Settings.of(setting, "given"), null))
+                .hasMessageContaining("ROUNDTRIP_OIDC_URL is not");
+    }
+
     @Test
     void originsAreComparedAsBrowsersSendThem() {
         var origins = new Origins(Settings.of("cors-origins", "https://App.example.com:443/, http://localhost:8080"));
