@@ -12,7 +12,7 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: roundtrip}
     spec:
-      # The Services here would otherwise set variables that begin with ROUNDTRIP_.
+      # Nothing here reads the variables that Kubernetes would set for each Service.
       enableServiceLinks: false
       automountServiceAccountToken: false
       # Covers the preStop sleep, ROUNDTRIP_DRAIN, and 3 seconds to hand turns back.

@@ -1,5 +1,6 @@
 package dev.roundtrip.session;
 
+import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
@@ -15,7 +16,7 @@ public final class Replica {
     Replica(@ConfigProperty(name = "roundtrip.lease", defaultValue = "10s") Duration lease) {
         leaseMillis = lease.toMillis();
         if (leaseMillis < SHORTEST_LEASE) {
-            throw new IllegalArgumentException("ROUNDTRIP_LEASE must be at least " + SHORTEST_LEASE + "ms.");
+            throw new ConfigurationException("ROUNDTRIP_LEASE must be at least " + SHORTEST_LEASE + "ms.");
         }
     }
 

@@ -14,8 +14,10 @@ import io.vertx.core.Vertx;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.eclipse.microprofile.config.Config;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 @Startup
 public final class Agents {
     private final Map<String, Toolbox> byName = new TreeMap<>();
+    private final Set<String> variables = new HashSet<>();
     private final ToolClient client;
 
     @Inject
@@ -44,7 +47,13 @@ public final class Agents {
 
     Agents(AgentFiles files, Environment environment, List<JavaTool> beans, ToolClient client) {
         this.client = client;
-        StartupFiles.read(() -> files.read(environment, agent -> toolbox(agent, beans)))
+        var noting = new Environment(
+                name -> {
+                    variables.add(name);
+                    return environment.variables().apply(name);
+                },
+                environment.checking());
+        StartupFiles.read(() -> files.read(noting, agent -> toolbox(agent, beans)))
                 .forEach(toolbox -> byName.put(toolbox.agent().name(), toolbox));
         // An MCP server that is down has been logged, and is asked again when its tools are needed.
         byName.values().forEach(toolbox -> toolbox.discovered().subscribe().with(prompt -> {}, failure -> {}));
@@ -57,6 +66,11 @@ public final class Agents {
     /** In order of name. */
     public List<Toolbox> all() {
         return List.copyOf(byName.values());
+    }
+
+    /** The names that the agent files use as {@code ${NAME}}. */
+    public Set<String> variables() {
+        return Set.copyOf(variables);
     }
 
     @PreDestroy
