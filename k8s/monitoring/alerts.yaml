@@ -29,7 +29,7 @@ groups:
           summary: A tool call of {{ $labels.agent }} may or may not have taken effect.
       - alert: RoundtripToolFailing
         expr: |
-          sum by (agent, tool) (rate(roundtrip_tool_call_seconds_count{outcome=~"error|unknown"}[10m]))
+          sum by (agent, tool) (rate(roundtrip_tool_call_seconds_count{outcome=~"error|not_run|unknown"}[10m]))
             / sum by (agent, tool) (rate(roundtrip_tool_call_seconds_count[10m])) > 0.25
         for: 10m
         labels: {severity: warning}

@@ -590,7 +590,9 @@ components:
         credentials: {$ref: "#/components/schemas/Credentials"}
     Answer:
       type: object
-      description: Either `approve` with an optional `reason`, or `content` with an optional `is_error`.
+      description: >-
+        Either `approve` with an optional `reason`, or `content` with an optional `is_error`. For a call whose outcome
+        is unknown, `content` is an approver's report of what really happened.
       additionalProperties: false
       required: [tool_use_id]
       properties:
@@ -601,7 +603,7 @@ components:
         is_error: {type: boolean}
     Turn:
       type: object
-      required: [id, session, status, text, pending, agent_version, model_calls, tool_calls, usage, created_at]
+      required: [id, session, status, text, pending, unknown_calls, agent_version, model_calls, tool_calls, usage, created_at]
       properties:
         id: {type: string}
         session: {type: string}
@@ -613,6 +615,10 @@ components:
         text: {type: string, description: The final answer only.}
         output: {description: "The answer as JSON, if there is an output schema."}
         pending: {type: array, items: {$ref: "#/components/schemas/PendingCall"}}
+        unknown_calls:
+          type: array
+          description: Its calls that may or may not have taken effect, until an approver reports on them.
+          items: {$ref: "#/components/schemas/UnknownCall"}
         model: {type: [string, "null"]}
         agent_version: {type: string}
         model_calls: {type: integer}
@@ -623,14 +629,26 @@ components:
         created_at: {type: string, format: date-time}
     PendingCall:
       type: object
-      required: [tool_use_id, name, needs, client]
+      required: [tool_use_id, name, needs, after_unknown, client]
       properties:
         tool_use_id: {type: string}
         name: {type: string}
         input: {description: "Null for a browser token, unless `client`."}
         needs: {type: string, enum: [result, approval]}
         reason: {type: [string, "null"], description: Why it needs approval.}
+        after_unknown: {type: array, items: {type: string}, description: The ids of calls whose effect it might repeat.}
         client: {type: boolean, description: The caller is to run it.}
+    UnknownCall:
+      type: object
+      required: [tool_use_id, name]
+      properties:
+        tool_use_id: {type: string}
+        name: {type: string}
+        input: {description: Null for a browser token.}
+    CallOutcome:
+      type: string
+      description: The call succeeded, the tool refused it, it was denied or never sent, or it may have taken effect.
+      enum: [ok, error, not_run, unknown]
     TurnError:
       type: object
       required: [code, detail, retryable]
@@ -669,6 +687,7 @@ components:
         agent: {type: string}
         agent_version: {type: string}
         vars: {type: [object, "null"], additionalProperties: true, description: Null for a browser token.}
+        forked_from: {type: [string, "null"], description: The session that it is a fork of. Null for a browser token.}
         status: {type: string, enum: [idle, queued, running, waiting]}
         turn: {type: [string, "null"], description: The turn that has this status.}
         turns: {type: integer}
@@ -748,6 +767,7 @@ components:
         call_message: {type: [integer, "null"]}
         result_message: {type: [integer, "null"]}
         is_error: {type: boolean}
+        outcome: {$ref: "#/components/schemas/CallOutcome"}
     Transcript:
       type: object
       required: [messages, calls, changes, context]
@@ -785,7 +805,7 @@ components:
       type: object
       required: [kind, turn, after_message, detail]
       properties:
-        kind: {type: string, description: "`compacted`, `repaired`, `upgraded`, `refused` or `rejected`."}
+        kind: {type: string, description: "`compacted`, `repaired`, `upgraded`, `reported`, `refused` or `rejected`."}
         turn: {type: string}
         after_message: {type: integer}
         detail: {type: string}
@@ -857,6 +877,7 @@ components:
         - $ref: "#/components/schemas/ToolStartedEvent"
         - $ref: "#/components/schemas/ToolAnsweredEvent"
         - $ref: "#/components/schemas/ToolCompletedEvent"
+        - $ref: "#/components/schemas/ToolReportedEvent"
         - $ref: "#/components/schemas/ContextCompactedEvent"
         - $ref: "#/components/schemas/TurnStoppedEvent"
       discriminator:
@@ -872,6 +893,7 @@ components:
           tool.started: "#/components/schemas/ToolStartedEvent"
           tool.answered: "#/components/schemas/ToolAnsweredEvent"
           tool.completed: "#/components/schemas/ToolCompletedEvent"
+          tool.reported: "#/components/schemas/ToolReportedEvent"
           context.compacted: "#/components/schemas/ContextCompactedEvent"
           turn.waiting: "#/components/schemas/TurnStoppedEvent"
           turn.completed: "#/components/schemas/TurnStoppedEvent"
@@ -991,13 +1013,32 @@ components:
           allOf:
             - $ref: "#/components/schemas/Moment"
             - type: object
-              required: [tool_use_id, name, is_error, client]
+              required: [tool_use_id, name, is_error, outcome, client]
               properties:
                 tool_use_id: {type: string}
                 name: {type: string}
                 content: {description: "Text or content blocks. Null for a browser token, unless `client`."}
                 is_error: {type: boolean}
+                outcome: {$ref: "#/components/schemas/CallOutcome"}
                 client: {type: boolean, description: The caller ran the tool.}
+    ToolReportedEvent:
+      type: object
+      description: An approver has said what became of a call whose outcome was unknown.
+      required: [id, event, data]
+      properties:
+        id: {type: string}
+        event: {type: string, enum: [tool.reported]}
+        data:
+          allOf:
+            - $ref: "#/components/schemas/Moment"
+            - type: object
+              required: [tool_use_id, name, outcome]
+              properties:
+                tool_use_id: {type: string}
+                name: {type: string}
+                by: {type: [string, "null"]}
+                content: {type: [string, "null"], description: Null for a browser token.}
+                outcome: {$ref: "#/components/schemas/CallOutcome"}
     ContextCompactedEvent:
       type: object
       description: A summary has taken the place of older messages.

@@ -8,11 +8,13 @@ import dev.roundtrip.http.Viewers;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Caller;
 import dev.roundtrip.security.Scope;
+import dev.roundtrip.session.CallState;
 import dev.roundtrip.session.EventId;
 import dev.roundtrip.session.EventReader;
+import dev.roundtrip.session.Log;
 import dev.roundtrip.session.Session;
 import dev.roundtrip.session.SessionKey;
-import dev.roundtrip.session.Turn.Needs;
+import dev.roundtrip.session.Turn;
 import dev.roundtrip.session.Turn.Pending;
 import dev.roundtrip.session.TurnState;
 import dev.roundtrip.tool.Toolbox;
@@ -28,6 +30,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.RestPath;
 
 /** Turns in the AG-UI protocol. A run starts a turn, answers one or only rejoins one, and then follows it. */
@@ -69,16 +72,33 @@ public class AgUiResource {
         }
         Toolbox toolbox = toolbox(exchange.caller(), agent);
         return take(agent, exchange, session, input)
-                .chain(turn -> viewers.stream(
-                        exchange,
-                        session,
-                        new EventReader(session, new EventId(session.log().acceptedAt(turn), 0), turn),
-                        new Run(
-                                input,
-                                session.log(),
-                                turn,
-                                tool -> toolbox.traits(tool).client())))
+                .chain(turn -> {
+                    Log log = session.log();
+                    List<String> followed = followed(log, turn);
+                    var reader = new EventReader(session, EventId.before(log.acceptedAt(followed.get(0))), followed);
+                    var run = new Run(
+                            input,
+                            log,
+                            shown(exchange, log, input, turn),
+                            tool -> toolbox.traits(tool).client());
+                    return viewers.stream(exchange, session, reader, run);
+                })
                 .map(ended -> Responses.alreadySent());
+    }
+
+    /** A message that was queued behind an approval comes after the rest of that turn. */
+    private static List<String> followed(Log log, String turn) {
+        Stream<String> ahead =
+                log.turnsAhead(turn).stream().filter(earlier -> log.status(earlier) != Turn.Status.CANCELLED);
+        return Stream.concat(ahead, Stream.of(turn)).toList();
+    }
+
+    /** Without the scope to read, a caller sees only the turns that its own messages began. */
+    private static List<String> shown(Exchange exchange, Log log, RunInput input, String own) {
+        return followed(log, own).stream()
+                .filter(turn ->
+                        turn.equals(own) || exchange.caller().scopes().contains(Scope.READ) || input.began(turn, log))
+                .toList();
     }
 
     /** Stores what is new in the input, and gives the turn to follow. */
@@ -97,47 +117,72 @@ public class AgUiResource {
             exchange.session(input.threadId(), Scope.READ);
             turn = current.id();
         }
-        return input.abandons()
-                ? turns.cancel(session, turn).map(Receipt::turn)
-                : answer(exchange, session, input, turn, input.approvals());
+        String own = turn;
+        String asker = asker(session.log(), shown(exchange, session.log(), input, own), input);
+        Uni<?> taken = abandons(exchange, session, input, asker, !asker.equals(own))
+                ? turns.cancel(session, asker)
+                : answer(exchange, session, input, asker, input.approvals());
+        return taken.replaceWith(own);
     }
 
-    /** A front end shows one run at a time, so a new message takes the place of an unfinished turn. */
+    /** The turn that the input's answers are for: the first that has not ended, unless it repeats earlier answers. */
+    private static String asker(Log log, List<String> followed, RunInput input) {
+        return followed.stream()
+                .filter(turn -> !log.status(turn).isFinal()
+                        || input.approvals().stream()
+                                .anyMatch(given -> log.answer(turn, given.toolUseId(), true) != null))
+                .findFirst()
+                .orElse(followed.get(followed.size() - 1));
+    }
+
+    /**
+     * Front ends cancel open interrupts by themselves when the user sends a message. So beside a message, that cancels
+     * an approval only if the caller could have denied it.
+     */
+    private static boolean abandons(
+            Exchange exchange, Session session, RunInput input, String turn, boolean withMessage) {
+        TurnState asker = session.state().turn(turn);
+        return input.abandons()
+                && asker != null
+                && input.resume().stream().anyMatch(entry -> asker.call(entry.interruptId()) != null)
+                && (!withMessage || exchange.caller().scopes().contains(Scope.APPROVE));
+    }
+
+    /** A front end shows one run at a time, so a new message replaces an unfinished turn, unless that has an approval. */
     private Uni<String> start(String agent, Exchange exchange, Session session, RunInput input) {
         exchange.session(input.threadId(), Scope.CHAT);
+        TurnState unfinished = session.state().current();
+        List<Answer.Approval> approvals = unfinished == null ? List.of() : openApprovals(unfinished, input);
+        NewTurn.OnBusy onBusy = NewTurn.OnBusy.INTERRUPT_UNLESS_APPROVAL;
+        if (approvals.stream().anyMatch(Answer.Approval::approve)) {
+            onBusy = NewTurn.OnBusy.QUEUE;
+        } else if (unfinished != null && abandons(exchange, session, input, unfinished.id(), true)) {
+            onBusy = NewTurn.OnBusy.INTERRUPT;
+        }
         var request = new NewTurn(
                 agent,
                 input.newMessage(session.log()),
                 input.vars(),
                 input.credentials(),
-                NewTurn.OnBusy.INTERRUPT,
+                onBusy,
                 null,
                 false,
                 input.idempotency(),
                 exchange.traceparent());
-        TurnState unfinished = session.state().current();
         Uni<?> settled = unfinished == null
                 ? Uni.createFrom().voidItem()
-                : answer(exchange, session, input, unfinished.id(), denials(session, unfinished.id(), input));
+                : answer(exchange, session, input, unfinished.id(), approvals);
         return settled.chain(() -> turns.accept(session, request, exchange.caller()))
                 .map(Receipt::turn);
     }
 
-    /** An approved call would be cut off as soon as it had been sent. */
-    private static List<Answer.Approval> denials(Session session, String turn, RunInput input) {
-        List<String> asked = session.log().turn(turn).pending().stream()
-                .filter(call -> call.needs() == Needs.APPROVAL)
-                .map(Pending::toolUseId)
+    private static List<Answer.Approval> openApprovals(TurnState turn, RunInput input) {
+        return input.approvals().stream()
+                .filter(approval -> {
+                    CallState call = turn.call(approval.toolUseId());
+                    return call != null && call.awaitsApproval();
+                })
                 .toList();
-        List<Answer.Approval> given = input.approvals().stream()
-                .filter(approval -> asked.contains(approval.toolUseId()))
-                .toList();
-        if (given.stream().anyMatch(Answer.Approval::approve)) {
-            throw Problem.conflict(
-                    "session_busy",
-                    "A new message would cancel the call that `resume` approves. Send them in two runs.");
-        }
-        return given;
     }
 
     private Uni<String> answer(
@@ -149,11 +194,7 @@ public class AgUiResource {
         if (answers.isEmpty()) {
             return Uni.createFrom().item(turn);
         }
-        if (answers.size() > approvals.size()) {
-            exchange.session(input.threadId(), Scope.CHAT);
-        }
-        Caller caller = exchange.caller();
-        return turns.answer(session, turn, answers, input.credentials(), caller.subject(), caller.browser())
+        return turns.answer(session, turn, answers, input.credentials(), exchange.caller())
                 .map(Receipt::turn);
     }
 

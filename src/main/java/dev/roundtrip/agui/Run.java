@@ -26,7 +26,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One turn's events as an AG-UI run. Messages are named by their place in the log, so they have the same ids in every
+ * A turn's events, after those of any that it was queued behind, as an AG-UI run. Messages are named by their place in the log, so they have the same ids in every
  * run and on every replica.
  */
 final class Run implements EventStream.Format {
@@ -37,6 +37,8 @@ final class Run implements EventStream.Format {
 
     private final RunInput input;
     private final Log log;
+    private final List<String> shown;
+    private final String ownTurn;
     private final Predicate<String> isClientTool;
     private final Screen screen;
     private final List<ObjectNode> outbox = new ArrayList<>();
@@ -45,19 +47,25 @@ final class Run implements EventStream.Format {
 
     private boolean finished;
 
-    Run(RunInput input, Log log, String turn, Predicate<String> isClientTool) {
+    /** The last of the turns that it may show is its own. */
+    Run(RunInput input, Log log, List<String> shown, Predicate<String> isClientTool) {
         this.input = input;
         this.log = log;
+        this.shown = shown;
+        this.ownTurn = shown.get(shown.size() - 1);
         this.isClientTool = isClientTool;
         this.screen = new Screen(input.messages(), this::send);
         sendOfRun("RUN_STARTED")
                 .put("protocolVersion", "1.0")
                 .putObject("metadata")
-                .put("turn", turn);
+                .put("turn", ownTurn);
     }
 
     @Override
     public void write(EventId id, Event event, Buffer frames) {
+        if (!shown.contains(event.turn())) {
+            return;
+        }
         String messageId = event.turn() + "-" + id.position();
         if (event instanceof Event.ModelStarted) {
             screen.beginReply(messageId);
@@ -95,7 +103,8 @@ final class Run implements EventStream.Format {
             }
         }
         boolean waitIsOver = !log.status(turn.id()).isAtRest() || id.position() <= log.stoppedAt(turn.id());
-        if (waitIsOver) {
+        boolean ownTurnFollows = turn.status().isFinal() && !turn.id().equals(ownTurn);
+        if (waitIsOver || ownTurnFollows) {
             return;
         }
         if (turn.error() != null) {

@@ -88,6 +88,13 @@ record RunInput(
         return first == null ? null : first.turn();
     }
 
+    /** Whether one of its messages began that turn. */
+    boolean began(String turn, Log log) {
+        return messages.stream()
+                .map(message -> log.firstUse(keyOf(message)))
+                .anyMatch(first -> first != null && first.turn().equals(turn));
+    }
+
     boolean hasUnansweredPrompt() {
         return !prompts.isEmpty() && !replied;
     }
@@ -166,8 +173,11 @@ record RunInput(
 
     private static Prompt prompt(JsonNode message) {
         RawJson blocks = UserContent.message(Parts.toBlocks(message.path("content")));
-        String key = Digest.of(List.of("ag-ui", message.path("id").asText()));
-        return new Prompt(new Idempotency(key, Digest.of(blocks)), blocks);
+        return new Prompt(new Idempotency(keyOf(message), Digest.of(blocks)), blocks);
+    }
+
+    private static String keyOf(JsonNode message) {
+        return Digest.of(List.of("ag-ui", message.path("id").asText()));
     }
 
     private static ObjectNode message(JsonNode json, String path) {

@@ -1,6 +1,7 @@
 package dev.roundtrip.conversation;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
 import java.nio.ByteBuffer;
@@ -27,6 +28,14 @@ public final class Blocks {
 
     public static RawJson text(String text) {
         return RawJson.of(List.of(new Text("text", text)));
+    }
+
+    /** The content of a tool result, which is a string or blocks, with one more text block. */
+    public static RawJson withText(RawJson content, String text) {
+        JsonNode given = content.tree();
+        return given.isTextual() && UserContent.isBlank(given.textValue())
+                ? text(text)
+                : join(List.of(given.isTextual() ? text(given.textValue()) : content, text(text)));
     }
 
     static List<RawJson> split(RawJson blocks) {

@@ -40,6 +40,17 @@ public final class Context {
                 .plus(new Part(Kind.NOTE, origin, turn, Blocks.text(text), List.of(), Set.of()));
     }
 
+    /** The approver's own words are a part of their own, so that a repair can drop them and keep the finding. */
+    public Context withReport(String finding, String words) {
+        return withNote("", "[" + finding + "]")
+                .withUserMessage(-1, "", Blocks.text("[The approver's report: " + words + "]"));
+    }
+
+    /** While a server tool call is open, the API takes nothing but results. */
+    public boolean takesText() {
+        return openServerCalls().isEmpty();
+    }
+
     Context withNote(String turn, String text) {
         return plus(Part.note(turn, text));
     }

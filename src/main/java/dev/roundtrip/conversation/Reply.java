@@ -30,8 +30,9 @@ public record Reply(
         return "tool_use".equals(stopReason) ? content.calls() : List.of();
     }
 
-    public Reply withoutContainer() {
-        return new Reply(model, content, stopReason, stopDetails, usage, contextTokens, null, unreadableInputs);
+    /** Without the usage and the code container, which belong to the session that made the call. */
+    public Reply forFork() {
+        return new Reply(model, content, stopReason, stopDetails, Usage.NONE, contextTokens, null, unreadableInputs);
     }
 
     /** Whether the model said all that it meant to. */

@@ -94,7 +94,9 @@ public final class Body {
         json.fieldNames().forEachRemaining(name -> {
             if (!known.contains(name)) {
                 throw Problem.invalid(
-                        "unknown_field", "There is no field `" + path + name + "`. The fields are: " + known + ".");
+                        "unknown_field",
+                        "There is no field `" + path + name + "`. "
+                                + (known.isEmpty() ? "This request takes none." : "The fields are: " + known + "."));
             }
         });
         return new Body(json, path);

@@ -8,6 +8,8 @@ import dev.roundtrip.conversation.check.TranscriptCheck;
 import dev.roundtrip.json.RawJson;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Scope;
+import dev.roundtrip.session.EventId;
+import dev.roundtrip.session.EventReader;
 import dev.roundtrip.session.Session;
 import dev.roundtrip.session.SessionKey;
 import dev.roundtrip.session.SessionState;
@@ -49,6 +51,7 @@ public class ContextResource {
 
     @GET
     @Path("/sessions/{id}/messages")
+    @QueryParameters({"before", "prompt"})
     public Uni<Response> messages(@RestPath String id, RoutingContext http) {
         Exchange exchange = Exchange.of(http);
         SessionKey key = exchange.sessionOfService(id, Scope.READ);
@@ -63,6 +66,7 @@ public class ContextResource {
 
     @GET
     @Path("/sessions/{id}/transcript")
+    @QueryParameters({"cursor", "limit"})
     public Uni<Response> transcript(@RestPath String id, RoutingContext http) {
         Exchange exchange = Exchange.of(http);
         SessionKey key = exchange.sessionOfService(id, Scope.READ);
@@ -86,14 +90,15 @@ public class ContextResource {
     }
 
     private static Uni<SessionState> stateBefore(Session session, String event) {
-        int position = event.matches("\\d{1,9}") ? Integer.parseInt(event) : 0;
-        if (position < 2 || position > session.log().length()) {
+        EventId id = EventId.parse(event);
+        if (id.position() < 2 || id.offset() > 0) {
             throw Problem.invalid(
                     "invalid_event_id", "`before` must be the id of one of the session's events, other than a delta.");
         }
-        return session.entries(0, position - 1)
-                .collect()
-                .in(() -> new SessionState(session.key()), SessionState::apply);
+        return EventReader.requireKnown(session, id)
+                .chain(() -> session.entries(0, id.position() - 1)
+                        .collect()
+                        .in(() -> new SessionState(session.key()), SessionState::apply));
     }
 
     /** Null where the API compacts, or the agent is gone. */

@@ -1,5 +1,6 @@
 package dev.roundtrip.http;
 
+import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Scope;
 import dev.roundtrip.session.Event;
 import dev.roundtrip.session.EventId;
@@ -37,23 +38,34 @@ public class EventResource {
 
     @GET
     @Path("/sessions/{id}/events")
+    @QueryParameters({"after", "limit"})
     public Uni<Response> events(@RestPath String id, RoutingContext http) {
         Exchange exchange = Exchange.of(http);
         SessionKey key = exchange.session(id, Scope.READ);
         EventId after = exchange.resumeAfter(EventId.START);
         int limit = Requests.limit(exchange.parameter("limit"), 500, 5000);
-        return sessions.read(exchange, key, session -> {
-            var reader = new EventReader(session, after, null);
-            if (exchange.prefers(MediaType.APPLICATION_JSON, EventStream.MEDIA_TYPE)) {
-                return page(exchange, reader, limit).map(Responses::ok);
-            }
-            if (http.request().method().equals(HttpMethod.HEAD)) {
-                return Uni.createFrom()
-                        .item(Response.ok().type(EventStream.MEDIA_TYPE).build());
-            }
-            viewers.requireRoom();
-            return viewers.stream(exchange, session, reader, EventStream.NATIVE).map(ended -> Responses.alreadySent());
-        });
+        boolean paged = exchange.prefers(MediaType.APPLICATION_JSON, EventStream.MEDIA_TYPE);
+        if (!paged && exchange.parameter("limit") != null) {
+            throw Problem.invalid(
+                    "invalid_parameter",
+                    "`limit` is for pages, which need `Accept: application/json`. A stream has no limit.");
+        }
+        return sessions.read(
+                exchange,
+                key,
+                session -> EventReader.requireKnown(session, after).chain(() -> {
+                    var reader = new EventReader(session, after, List.of());
+                    if (paged) {
+                        return page(exchange, reader, limit).map(Responses::ok);
+                    }
+                    if (http.request().method().equals(HttpMethod.HEAD)) {
+                        return Uni.createFrom()
+                                .item(Response.ok().type(EventStream.MEDIA_TYPE).build());
+                    }
+                    viewers.requireRoom();
+                    return viewers.stream(exchange, session, reader, EventStream.NATIVE)
+                            .map(ended -> Responses.alreadySent());
+                }));
     }
 
     private static Uni<Page> page(Exchange exchange, EventReader reader, int limit) {

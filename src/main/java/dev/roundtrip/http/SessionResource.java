@@ -65,6 +65,7 @@ public class SessionResource {
 
     @GET
     @Path("/sessions")
+    @QueryParameters({"status", "cursor", "limit"})
     public Uni<Response> list(RoutingContext http) {
         Exchange exchange = Exchange.of(http);
         exchange.caller().require(Scope.READ);

@@ -11,6 +11,7 @@ import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import java.util.List;
 
 /** The three ways in which a turn is answered: as events, at once with 202, or as JSON when it ends or waits. */
 @Singleton
@@ -27,18 +28,29 @@ final class TurnReplies {
         exchange.resumeAfter(EventId.START);
     }
 
+    /** Refuses, also before anything is stored, to resume from an event that the session has lost. */
+    Uni<Void> requireResumable(Exchange exchange, Session session) {
+        EventId resumed = exchange.resumeAfter(EventId.START);
+        return resumed.stamp() == 0
+                ? Uni.createFrom().voidItem()
+                : session.sync().chain(() -> EventReader.requireKnown(session, resumed));
+    }
+
     Uni<Response> to(Exchange exchange, Session session, Receipt receipt) {
         String turn = receipt.turn();
         if (exchange.prefers(EventStream.MEDIA_TYPE, MediaType.APPLICATION_JSON) && !exchange.prefersAsync()) {
-            EventId start = new EventId(receipt.position(), 0);
+            EventId start = EventId.before(receipt.position());
             EventId resumed = exchange.resumeAfter(start);
             boolean withinTurn = resumed.position() > session.log().acceptedAt(turn)
                     && resumed.position() <= session.log().length();
-            var reader = new EventReader(session, withinTurn ? resumed : start, turn);
+            var reader = new EventReader(session, withinTurn ? resumed : start, List.of(turn));
             exchange.http()
                     .response()
                     .putHeader("Location", location(session.key().id(), turn));
             return viewers.stream(exchange, session, reader, EventStream.NATIVE).map(ended -> Responses.alreadySent());
+        }
+        if (receipt.afterTheEnd()) {
+            return Responses.okNow(exchange.visible(session.log().turn(turn)));
         }
         long wait = exchange.waitMillis(exchange.prefersAsync() ? 0 : Exchange.LONGEST_WAIT_MILLIS);
         // Behind a turn that waits for a person, there is nothing worth waiting for.

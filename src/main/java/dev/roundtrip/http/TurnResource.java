@@ -42,6 +42,7 @@ public class TurnResource {
 
     @POST
     @Path("/turns")
+    @QueryParameters("after")
     public Uni<Response> startInNewSession(RoutingContext http) {
         Exchange exchange = Exchange.of(http);
         exchange.caller().require(Scope.CHAT);
@@ -53,6 +54,7 @@ public class TurnResource {
 
     @POST
     @Path("/sessions/{id}/turns")
+    @QueryParameters("after")
     public Uni<Response> start(@RestPath String id, RoutingContext http) {
         Exchange exchange = Exchange.of(http);
         SessionKey key = exchange.session(id, Scope.CHAT);
@@ -62,12 +64,14 @@ public class TurnResource {
                 .chain(request -> sessions.change(
                         exchange,
                         key,
-                        session -> turns.accept(session, request, exchange.caller())
+                        session -> replies.requireResumable(exchange, session)
+                                .chain(() -> turns.accept(session, request, exchange.caller()))
                                 .chain(receipt -> replies.to(exchange, session, receipt))));
     }
 
     @GET
     @Path("/sessions/{id}/turns")
+    @QueryParameters({"cursor", "limit"})
     public Uni<Response> list(@RestPath String id, RoutingContext http) {
         Exchange exchange = Exchange.of(http);
         SessionKey key = exchange.session(id, Scope.READ);
@@ -100,42 +104,43 @@ public class TurnResource {
     @Path("/sessions/{id}/turns/{turn}/cancel")
     public Uni<Response> cancel(@RestPath String id, @RestPath String turn, RoutingContext http) {
         Exchange exchange = Exchange.of(http);
-        return sessions.change(
-                exchange,
-                exchange.session(id, Scope.CHAT),
-                session -> turns.cancel(session, turn)
-                        .chain(() -> viewers.await(
-                                session,
-                                CANCEL_WAIT_MILLIS,
-                                () -> session.log().status(turn).isFinal()))
-                        .map(done -> {
-                            Turn now = exchange.visible(session.log().turn(turn));
-                            return now.status().isFinal() ? Responses.ok(now) : TurnReplies.accepted(now);
-                        }));
+        SessionKey key = exchange.session(id, Scope.CHAT);
+        return Body.read(http, Body::of)
+                .chain(() -> sessions.change(
+                        exchange,
+                        key,
+                        session -> turns.cancel(session, turn)
+                                .chain(() -> viewers.await(
+                                        session,
+                                        CANCEL_WAIT_MILLIS,
+                                        () -> session.log().status(turn).isFinal()))
+                                .map(done -> {
+                                    Turn now = exchange.visible(session.log().turn(turn));
+                                    return now.status().isFinal() ? Responses.ok(now) : TurnReplies.accepted(now);
+                                })));
     }
 
     @POST
     @Path("/sessions/{id}/turns/{turn}/answers")
+    @QueryParameters("after")
     public Uni<Response> answer(@RestPath String id, @RestPath String turn, RoutingContext http) {
         Exchange exchange = Exchange.of(http);
         Caller caller = exchange.caller();
-        SessionKey key = exchange.session(id, caller.scopes().contains(Scope.APPROVE) ? Scope.APPROVE : Scope.CHAT);
         replies.check(exchange);
         return Body.read(http, Requests::answers)
-                .invoke(given -> given.answers()
-                        .forEach(answer ->
-                                caller.require(answer instanceof Answer.Approval ? Scope.APPROVE : Scope.CHAT, id)))
                 .chain(given -> sessions.change(
                         exchange,
-                        key,
-                        session -> turns.answer(
-                                        session,
-                                        turn,
-                                        given.answers(),
-                                        given.credentials(),
-                                        caller.subject(),
-                                        caller.browser())
+                        exchange.session(id, leastScope(caller, given.answers())),
+                        session -> replies.requireResumable(exchange, session)
+                                .chain(() -> turns.answer(session, turn, given.answers(), given.credentials(), caller))
                                 .chain(receipt -> replies.to(exchange, session, receipt))));
+    }
+
+    /** Whether a result is a tool's own or an approver's report shows only in the session, where it is checked again. */
+    private static Scope leastScope(Caller caller, List<Answer> answers) {
+        return caller.scopes().contains(Scope.APPROVE) || answers.stream().anyMatch(Answer.Approval.class::isInstance)
+                ? Scope.APPROVE
+                : Scope.CHAT;
     }
 
     private static void requireAllowed(Caller caller, NewTurn request) {

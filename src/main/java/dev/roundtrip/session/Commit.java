@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.roundtrip.json.Json;
 import dev.roundtrip.session.Entry.*;
+import dev.roundtrip.session.Entry.ToolReported;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ public record Commit(List<Entry> entries, SessionState after, Map<String, String
             ToolStarted.class,
             ToolAsked.class,
             ToolAnswered.class,
+            ToolReported.class,
             CancelRequested.class);
     private static final Set<Class<? extends Entry>> IN_SUMMARY = Set.of(
             SessionCreated.class,
@@ -34,6 +36,7 @@ public record Commit(List<Entry> entries, SessionState after, Map<String, String
             TurnStarted.class,
             TurnWaiting.class,
             ToolAnswered.class,
+            ToolReported.class,
             TurnEnded.class);
 
     /** An entry as Redis holds it: the id of its commit, then its JSON. */

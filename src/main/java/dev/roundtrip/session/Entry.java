@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Message;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.conversation.Repair;
@@ -11,6 +12,7 @@ import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.RawJson;
 import java.math.BigDecimal;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One thing that happened in a session. These records are the stored format: a rename needs a migration. */
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = Entry.SessionCreated.class, name = "session.created"),
+    @JsonSubTypes.Type(value = Entry.SessionForked.class, name = "session.forked"),
     @JsonSubTypes.Type(value = Entry.MessageImported.class, name = "message.imported"),
     @JsonSubTypes.Type(value = Entry.TurnAccepted.class, name = "turn.accepted"),
     @JsonSubTypes.Type(value = Entry.TurnStarted.class, name = "turn.started"),
@@ -33,6 +36,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Entry.ToolAsked.class, name = "tool.asked"),
     @JsonSubTypes.Type(value = Entry.ToolAnswered.class, name = "tool.answered"),
     @JsonSubTypes.Type(value = Entry.ToolCompleted.class, name = "tool.completed"),
+    @JsonSubTypes.Type(value = Entry.ToolReported.class, name = "tool.reported"),
     @JsonSubTypes.Type(value = Entry.TurnWaiting.class, name = "turn.waiting"),
     @JsonSubTypes.Type(value = Entry.TurnEnded.class, name = "turn.ended")
 })
@@ -47,6 +51,9 @@ public sealed interface Entry {
 
     /** The retention, 0 for none, counts only once the agent is gone; until then the agent's current one does. */
     record SessionCreated(long at, String agent, JsonNode vars, Prompt prompt, long retentionMillis) implements Entry {}
+
+    /** Ends what a fork copied. It also inherits the calls that held back a tool in its source, in whichever turn. */
+    record SessionForked(long at, String source, List<UnknownCall> holding) implements Entry {}
 
     record MessageImported(long at, Message message) implements Entry {}
 
@@ -105,12 +112,18 @@ public sealed interface Entry {
     record ToolStarted(@Override String turn, long at, String toolUseId, String name, RawJson input, boolean async)
             implements Entry {}
 
+    /** The {@code reason} is a guard's. A call is asked about again when its {@code risk} changes. */
     record ToolAsked(
             @Override String turn,
             long at,
             String toolUseId,
             Turn.Needs needs,
-            @Nullable String reason) implements Entry {}
+            @Nullable String reason,
+            @Nullable RepeatRisk risk)
+            implements Entry {}
+
+    /** Why a call might repeat a side effect: in words for the approver, and as the ids of unknown calls. */
+    record RepeatRisk(String question, List<String> afterUnknown) {}
 
     /** With no {@code approve} the answer is a result. The {@code digest} tells a repeated answer from another. */
     record ToolAnswered(
@@ -123,13 +136,19 @@ public sealed interface Entry {
 
             @Nullable String reason,
             String digest)
-            implements Entry {}
+            implements Entry {
+        public boolean approves() {
+            return Boolean.TRUE.equals(approve);
+        }
+    }
 
     /**
      * The call's one result.
      *
      * @param unknown the call may or may not have taken effect
+     * @param notRun it was denied, or provably never sent
      * @param client the caller ran the tool
+     * @param approverNote the reason that came with its approval, which the model gets with the result
      */
     record ToolCompleted(
             @Override String turn,
@@ -139,8 +158,43 @@ public sealed interface Entry {
             RawJson content,
             boolean isError,
             boolean unknown,
-            boolean client)
-            implements Entry {}
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean notRun,
+            boolean client,
+            @Nullable String approverNote)
+            implements Entry {
+        public CallOutcome outcome() {
+            if (unknown) {
+                return CallOutcome.UNKNOWN;
+            }
+            return notRun ? CallOutcome.NOT_RUN : isError ? CallOutcome.ERROR : CallOutcome.OK;
+        }
+    }
+
+    /**
+     * An approver says what became of a call whose outcome was unknown.
+     *
+     * @param turn the turn that the report was posted to, which may have ended and need not be the call's
+     */
+    record ToolReported(
+            @Override String turn,
+            long at,
+            String toolUseId,
+            String name,
+            String by,
+            String content,
+            boolean isError,
+            String digest)
+            implements Entry {
+        public CallOutcome outcome() {
+            return isError ? CallOutcome.ERROR : CallOutcome.OK;
+        }
+
+        /** For the model. */
+        public String finding() {
+            return "Call " + toolUseId + " to " + name + " had an unknown outcome. An approver has checked, and "
+                    + (isError ? "reports that it failed." : "has reported its real result.");
+        }
+    }
 
     record TurnWaiting(@Override String turn, long at, Turn state) implements Entry {}
 

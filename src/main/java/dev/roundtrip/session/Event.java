@@ -3,6 +3,7 @@ package dev.roundtrip.session;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.roundtrip.conversation.Blocks;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.RawJson;
 import java.util.Optional;
@@ -120,6 +121,7 @@ public sealed interface Event {
             String name,
             @Nullable RawJson content,
             boolean isError,
+            CallOutcome outcome,
             boolean client)
             implements Event {
         @Override
@@ -129,7 +131,29 @@ public sealed interface Event {
 
         @Override
         public Optional<Event> forBrowser() {
-            return Optional.of(client ? this : new ToolCompleted(turn, at, toolUseId, name, null, isError, false));
+            return Optional.of(
+                    client ? this : new ToolCompleted(turn, at, toolUseId, name, null, isError, outcome, false));
+        }
+    }
+
+    /** An approver has said what became of a call whose outcome was unknown. */
+    record ToolReported(
+            @Override String turn,
+            long at,
+            String toolUseId,
+            String name,
+            @Nullable String by,
+            @Nullable String content,
+            CallOutcome outcome)
+            implements Event {
+        @Override
+        public String type() {
+            return "tool.reported";
+        }
+
+        @Override
+        public Optional<Event> forBrowser() {
+            return Optional.of(new ToolReported(turn, at, toolUseId, name, null, null, outcome));
         }
     }
 

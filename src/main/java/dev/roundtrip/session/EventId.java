@@ -9,23 +9,35 @@ import java.util.regex.Pattern;
  *
  * @param position how many entries of the log lie before it
  * @param offset how much of the speech of the model call that is open there
+ * @param stamp the time of the entry before it, or 0 if that is not given. After a failover that lost entries, or in a
+ *     new session of the same name, another entry stands at that position, and its time differs
  */
-public record EventId(int position, int offset) {
-    public static final EventId START = new EventId(0, 0);
+public record EventId(int position, int offset, long stamp) {
+    public static final EventId START = before(0);
+    private static final Pattern FORM = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?(?:\\.([0-9a-z]{1,12}))?");
 
-    private static final Pattern FORM = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
+    /** The place before the entry at this position. */
+    public static EventId before(int position) {
+        return new EventId(position, 0, 0);
+    }
 
     public static EventId parse(String text) {
         Matcher id = FORM.matcher(text);
         if (!id.matches()) {
             throw Problem.invalid(
-                    "invalid_event_id", "`Last-Event-ID` or `after` must be the id of an event, such as 12 or 12-340.");
+                    "invalid_event_id",
+                    "`Last-Event-ID`, `after` or `before` must be the `id` of an event, as it was given.");
         }
-        return new EventId(Integer.parseInt(id.group(1)), id.group(2) == null ? 0 : Integer.parseInt(id.group(2)));
+        return new EventId(
+                Integer.parseInt(id.group(1)),
+                id.group(2) == null ? 0 : Integer.parseInt(id.group(2)),
+                id.group(3) == null ? 0 : Long.parseLong(id.group(3), Character.MAX_RADIX));
     }
 
     @Override
     public String toString() {
-        return offset == 0 ? Integer.toString(position) : position + "-" + offset;
+        return position
+                + (offset == 0 ? "" : "-" + offset)
+                + (stamp == 0 ? "" : "." + Long.toString(stamp, Character.MAX_RADIX));
     }
 }

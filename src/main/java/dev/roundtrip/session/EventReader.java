@@ -5,6 +5,7 @@ import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.conversation.Speech;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.session.Entry.*;
+import dev.roundtrip.session.Entry.ToolReported;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,22 +17,36 @@ public final class EventReader {
 
     private final Session session;
     private final Log log;
-    private final @Nullable String onlyTurn;
+    private final List<String> turns;
     private int position;
     private int offset;
+    private long stamp;
 
-    /** With a turn, it reads only that turn's events, up to where the turn waits or ends. */
-    public EventReader(Session session, EventId after, @Nullable String onlyTurn) {
+    /** Given any turns, it reads only their events, until one of them waits or the last one ends. */
+    public EventReader(Session session, EventId after, List<String> turns) {
         this.session = session;
         this.log = session.log();
-        this.onlyTurn = onlyTurn;
+        this.turns = turns;
         this.position = after.position();
         this.offset = after.offset();
-        if (position > log.length()) {
-            throw Problem.invalid(
-                    "invalid_event_id",
-                    "Session " + session.key().id() + " has no event " + after + ". Read it from the start.");
-        }
+        this.stamp = position == log.length() ? log.lastEntryAt() : after.stamp();
+    }
+
+    /** Fails unless an id that a caller gave is a place in the session, whose copy is up to date. */
+    public static Uni<Void> requireKnown(Session session, EventId id) {
+        boolean within = id.position() <= session.log().length();
+        Uni<Boolean> known = !within || id.stamp() == 0 || id.position() == 0
+                ? Uni.createFrom().item(within)
+                : session.entries(id.position() - 1)
+                        .map(entries -> entries.get(0).at() == id.stamp());
+        return known.map(found -> {
+            if (!found) {
+                throw Problem.invalid(
+                        "invalid_event_id",
+                        "Session " + session.key().id() + " has no event " + id + ". Read it from the start.");
+            }
+            return null;
+        });
     }
 
     /** The next events. There may be none even when the reader is behind. */
@@ -49,22 +64,31 @@ public final class EventReader {
     }
 
     public EventId place() {
-        return new EventId(position, offset);
+        return new EventId(position, offset, stamp);
     }
 
     public boolean isBehind() {
         return position < log.length();
     }
 
-    /** Whether no event can follow: the turn is at rest and all of it has been read, or the session is gone. */
+    /** Whether no event can follow: its turns are at rest and all of that has been read, or the session is gone. */
     @SuppressWarnings("ReferenceEquality")
     public boolean isDone() {
-        return session.log() != log
-                || (onlyTurn != null && log.status(onlyTurn).isAtRest() && position > log.stoppedAt(onlyTurn));
+        if (session.log() != log) {
+            return true;
+        }
+        for (int i = 0; i < turns.size(); i++) {
+            Turn.Status status = log.status(turns.get(i));
+            boolean stops = status == Turn.Status.WAITING || (status.isFinal() && i == turns.size() - 1);
+            if (stops && position > log.stoppedAt(turns.get(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean wants(String turn) {
-        return onlyTurn == null || onlyTurn.equals(turn);
+        return turns.isEmpty() || turns.contains(turn);
     }
 
     private void read(Entry entry, List<Item> items) {
@@ -76,6 +100,7 @@ public final class EventReader {
             offset = 0;
         }
         position++;
+        stamp = entry.at();
         Event event = wanted ? eventOf(entry) : null;
         if (event != null) {
             items.add(new Item(place(), event));
@@ -108,13 +133,16 @@ public final class EventReader {
         } else if (entry instanceof ToolAnswered e) {
             return new Event.ToolAnswered(turn, at, e.toolUseId(), e.by(), e.approve(), e.reason());
         } else if (entry instanceof ToolCompleted e) {
-            return new Event.ToolCompleted(turn, at, e.toolUseId(), e.name(), e.content(), e.isError(), e.client());
+            return new Event.ToolCompleted(
+                    turn, at, e.toolUseId(), e.name(), e.content(), e.isError(), e.outcome(), e.client());
+        } else if (entry instanceof ToolReported e) {
+            return new Event.ToolReported(turn, at, e.toolUseId(), e.name(), e.by(), e.content(), e.outcome());
         } else if (entry instanceof ContextCompacted e) {
             return new Event.ContextCompacted(turn, at, e.summary(), e.usage());
         } else if (entry instanceof TurnWaiting e) {
             return new Event.TurnStopped(turn, at, e.state());
         } else if (entry instanceof TurnEnded) {
-            return new Event.TurnStopped(turn, at, log.turn(turn));
+            return new Event.TurnStopped(turn, at, log.endedTurn(turn));
         }
         return null;
     }

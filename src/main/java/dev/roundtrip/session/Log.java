@@ -40,6 +40,7 @@ public final class Log {
     private final Map<String, FirstUse> idempotencyKeys = new HashMap<>();
     private final Map<List<String>, String> answers = new HashMap<>();
     private String head = "";
+    private long lastEntryAt;
     private long indexBytes;
     private long recentBytes;
 
@@ -51,6 +52,7 @@ public final class Log {
         index(entry);
         state.apply(entry);
         head = commit;
+        lastEntryAt = entry.at();
         if (recent.size() == 2 * RECENT) {
             recent.subList(0, RECENT).clear();
         }
@@ -82,6 +84,9 @@ public final class Log {
             recordOf(entry.turn()).ended = turn;
             recordOf(entry.turn()).stoppedAt = length();
             indexBytes += BYTES_PER_TURN + turn.text().length();
+            for (Turn.Unknown call : turn.unknownCalls()) {
+                indexBytes += requireNonNull(call.input()).size();
+            }
         }
     }
 
@@ -132,15 +137,35 @@ public final class Log {
     public Turn turn(String id) {
         Turn ended = recordOf(id).ended;
         if (ended != null) {
-            return ended;
+            return ended.withoutReported(state::isReported);
         }
         TurnState turn = requireNonNull(state.turn(id));
         return state.view(turn, turn.status());
     }
 
+    /** A turn that has ended, as it stood then. */
+    Turn endedTurn(String id) {
+        return requireNonNull(recordOf(id).ended);
+    }
+
+    long lastEntryAt() {
+        return lastEntryAt;
+    }
+
+    /** The turns that this one had to queue behind, oldest first. */
+    public List<String> turnsAhead(String id) {
+        TurnRecord own = recordOf(id);
+        int first = own.index;
+        while (first > 0
+                && (!status(turnIds.get(first - 1)).isFinal() || stoppedAt(turnIds.get(first - 1)) > own.acceptedAt)) {
+            first--;
+        }
+        return List.copyOf(turnIds.subList(first, own.index));
+    }
+
     public Turn.Status status(String id) {
         TurnState turn = state.turn(id);
-        return turn == null ? turn(id).status() : turn.status();
+        return turn == null ? endedTurn(id).status() : turn.status();
     }
 
     /** Turns in the order they were accepted. */

@@ -6,10 +6,8 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +18,6 @@ final class Round {
     private final List<CallState> calls;
     private final Map<String, Integer> positions;
     private final BitSet finished = new BitSet();
-    private final Set<String> unknownFingerprints = new HashSet<>();
 
     private Round(List<CallState> calls, Map<String, Integer> positions) {
         this.calls = new ArrayList<>(calls);
@@ -40,18 +37,17 @@ final class Round {
         }
         var copy = new Round(calls, positions);
         copy.finished.or(finished);
-        copy.unknownFingerprints.addAll(unknownFingerprints);
+
         return copy;
     }
 
-    void update(String toolUseId, UnaryOperator<CallState> change) {
+    /** Gives the call as it stands after the change. */
+    CallState update(String toolUseId, UnaryOperator<CallState> change) {
         int position = requireNonNull(positions.get(toolUseId), "an entry for a call that the reply did not make");
         CallState call = change.apply(calls.get(position));
         calls.set(position, call);
         finished.set(position, call.result() != null);
-        if (call.isUnknown()) {
-            unknownFingerprints.add(call.fingerprint());
-        }
+        return call;
     }
 
     /** In the reply's order. The list shows later changes. */
@@ -67,10 +63,5 @@ final class Round {
 
     boolean isComplete() {
         return finished.nextClearBit(0) == calls.size();
-    }
-
-    /** Whether a call that asked for the same has ended with an unknown outcome. */
-    boolean hasUnknownLike(CallState call) {
-        return !unknownFingerprints.isEmpty() && unknownFingerprints.contains(call.fingerprint());
     }
 }

@@ -9,7 +9,10 @@ import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.conversation.ToolCall;
+import dev.roundtrip.json.RawJson;
 import dev.roundtrip.session.Entry.*;
+import dev.roundtrip.session.Entry.SessionForked;
+import dev.roundtrip.session.Entry.ToolReported;
 import dev.roundtrip.session.Turn.Status;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,6 +26,8 @@ public final class SessionState {
     private @Nullable SessionCreated created;
     private @Nullable Prompt prompt;
     private @Nullable String container;
+    private @Nullable String forkedFrom;
+    private UnknownCalls unknownCalls = new UnknownCalls();
     private Context context = Context.EMPTY;
     private long contextTokens;
     private Spend spend = Spend.NONE;
@@ -41,6 +46,8 @@ public final class SessionState {
         copy.created = created;
         copy.prompt = prompt;
         copy.container = container;
+        copy.forkedFrom = forkedFrom;
+        copy.unknownCalls = unknownCalls.copy();
         copy.context = context;
         copy.contextTokens = contextTokens;
         copy.spend = spend;
@@ -54,6 +61,13 @@ public final class SessionState {
         if (entry instanceof SessionCreated session) {
             created = session;
             prompt = session.prompt();
+        } else if (entry instanceof SessionForked fork) {
+            forkedFrom = fork.source();
+            fork.holding().forEach(call -> unknownCalls.inherit(call, length));
+        } else if (entry instanceof ToolReported report) {
+            unknownCalls.report(report);
+            // The turn may be waiting for an approval that the report has made pointless.
+            unfinished.forEach(turn -> turn.stopWaiting(report.at()));
         } else if (entry instanceof MessageImported imported) {
             context = context.withImported(length, imported.message());
         } else if (entry instanceof TurnAccepted accepted) {
@@ -61,7 +75,7 @@ public final class SessionState {
             turns++;
         } else {
             TurnState turn = requireNonNull(turn(entry.turn()), "an entry for a turn that is not under way");
-            turn.apply(entry, length);
+            turn.apply(entry, length, unknownCalls);
             applyToContext(turn, entry);
         }
         length++;
@@ -85,6 +99,7 @@ public final class SessionState {
                         round.stream()
                                 .map(call -> resultOf(call.call(), requireNonNull(call.result())))
                                 .toList());
+                tellReports();
             }
         } else if (entry instanceof OutputRejected rejected) {
             context = context.withFeedback(length, turn.id(), rejected.feedback());
@@ -104,7 +119,17 @@ public final class SessionState {
             prompt = turn.upgrade();
             context = context.withoutThinking();
         }
+        tellReports();
         context = context.withUserMessage(length, turn.turn(), turn.message());
+    }
+
+    /** Reports wait for a place where a user message is being written anyway, since history must only grow. */
+    private void tellReports() {
+        if (context.takesText()) {
+            for (ToolReported report : unknownCalls.takeUntold()) {
+                context = context.withReport(report.finding(), report.content());
+            }
+        }
     }
 
     private void end(TurnState turn, Ending ending) {
@@ -122,15 +147,23 @@ public final class SessionState {
     }
 
     static Blocks.Result resultOf(ToolCall call, ToolCompleted result) {
-        return Blocks.Result.of(call, result.content(), result.isError());
+        String note = result.approverNote();
+        RawJson content = note == null
+                ? result.content()
+                : Blocks.withText(result.content(), "[The approver's note: " + note + "]");
+        return Blocks.Result.of(call, content, result.isError());
     }
 
     public Turn view(TurnState turn, Status status) {
-        return turn.view(key.id(), prompt().version(), status, null);
+        return turn.view(key.id(), prompt().version(), status, null).withoutReported(this::isReported);
     }
 
     Turn view(TurnState turn, Ending ending) {
-        return turn.view(key.id(), prompt().version(), ending.status(), ending);
+        return turn.view(key.id(), prompt().version(), ending.status(), ending).withoutReported(this::isReported);
+    }
+
+    boolean isReported(String toolUseId) {
+        return unknownCalls.reportDigest(toolUseId) != null;
     }
 
     public SessionSummary summary() {
@@ -143,6 +176,7 @@ public final class SessionState {
                 created().agent(),
                 prompt().version(),
                 created().vars(),
+                forkedFrom,
                 current == null ? "idle" : current.status().word(),
                 current == null ? null : current.id(),
                 turns,
@@ -207,6 +241,10 @@ public final class SessionState {
 
     public @Nullable String container() {
         return container;
+    }
+
+    public UnknownCalls unknownCalls() {
+        return unknownCalls;
     }
 
     public Context context() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A session as callers see it. It is stored beside the log, so that reading and listing need no fold.
  *
+ * @param forkedFrom the id of the session that it is a fork of
  * @param status {@code idle}, or the status of its current {@code turn}
  */
 public record SessionSummary(
@@ -15,6 +16,7 @@ public record SessionSummary(
         String agent,
         String agentVersion,
         @Nullable JsonNode vars,
+        @Nullable String forkedFrom,
         String status,
         @Nullable String turn,
         int turns,
@@ -25,6 +27,6 @@ public record SessionSummary(
 
     public SessionSummary forBrowser() {
         return new SessionSummary(
-                id, agent, agentVersion, null, status, turn, turns, usage, cost, createdAt, updatedAt);
+                id, agent, agentVersion, null, null, status, turn, turns, usage, cost, createdAt, updatedAt);
     }
 }

@@ -1,6 +1,7 @@
 package dev.roundtrip.session;
 
 import dev.roundtrip.conversation.Blocks;
+import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Message;
 import dev.roundtrip.conversation.Message.Role;
 import dev.roundtrip.conversation.Prompt;
@@ -56,6 +57,9 @@ public final class TranscriptReader {
     private final List<Change> changes = new ArrayList<>();
     private final Map<String, Entry.TurnAccepted> accepted = new HashMap<>();
     private final Map<String, Entry.ToolCompleted> results = new HashMap<>();
+    /** By turn and {@code tool_use_id}. */
+    private final Map<List<String>, CallOutcome> outcomes = new HashMap<>();
+
     private final Set<String> wanted = new HashSet<>(Set.of(""));
     private List<ToolCall> round = List.of();
     private String version = "";
@@ -152,7 +156,7 @@ public final class TranscriptReader {
             calls.add(new Call(
                     number,
                     entry.turn(),
-                    event(),
+                    event(entry),
                     messageNumber(),
                     discarded.summary(),
                     null,
@@ -165,7 +169,7 @@ public final class TranscriptReader {
             calls.add(new Call(
                     ++callNumber,
                     entry.turn(),
-                    event(),
+                    event(entry),
                     messageNumber(),
                     true,
                     null,
@@ -185,7 +189,7 @@ public final class TranscriptReader {
         calls.add(new Call(
                 number,
                 completed.turn(),
-                event(),
+                event(completed),
                 messageNumber(),
                 false,
                 reply.model(),
@@ -201,6 +205,7 @@ public final class TranscriptReader {
 
     private void answered(Entry.ToolCompleted last) {
         results.put(last.toolUseId(), last);
+        outcomes.put(List.of(last.turn(), last.toolUseId()), last.outcome());
         if (results.size() == round.size()) {
             List<Blocks.Result> blocks = round.stream()
                     .map(call -> SessionState.resultOf(call, Objects.requireNonNull(results.get(call.id()))))
@@ -214,6 +219,8 @@ public final class TranscriptReader {
             change("compacted", entry, compacted.summary());
         } else if (entry instanceof Entry.ContextRepaired repaired) {
             change("repaired", entry, repaired.repair().name().toLowerCase(Locale.ROOT));
+        } else if (entry instanceof Entry.ToolReported report) {
+            change("reported", entry, report.finding() + " " + report.content());
         } else if (entry instanceof Entry.SessionCreated created) {
             version = created.prompt().version();
         } else if (entry instanceof Entry.TurnStarted) {
@@ -249,7 +256,11 @@ public final class TranscriptReader {
             boolean isReply = line.message.role() == Role.ASSISTANT;
             said.add(new Said(
                     labels.get(said.size())
-                            .placed(messagesBefore, isReply ? line.call : null, isReply ? null : line.call),
+                            .placed(
+                                    messagesBefore,
+                                    isReply ? line.call : null,
+                                    isReply ? null : line.call,
+                                    id -> outcomes.get(List.of(line.turn, id))),
                     line.turn.isEmpty() ? null : line.turn,
                     inContext.contains(line.origin),
                     line.message.content()));
@@ -276,7 +287,7 @@ public final class TranscriptReader {
         return messagesBefore + lines.size();
     }
 
-    private String event() {
-        return new EventId(position + 1, 0).toString();
+    private String event(Entry entry) {
+        return new EventId(position + 1, 0, entry.at()).toString();
     }
 }

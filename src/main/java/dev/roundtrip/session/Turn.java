@@ -1,11 +1,13 @@
 package dev.roundtrip.session;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.RawJson;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A turn as callers see it. */
@@ -18,6 +20,7 @@ public record Turn(
         String text,
         @Nullable RawJson output,
         List<Pending> pending,
+        List<Unknown> unknownCalls,
         @Nullable String model,
         String agentVersion,
         int modelCalls,
@@ -26,6 +29,11 @@ public record Turn(
         @Nullable BigDecimal cost,
         @Nullable Failure error,
         String createdAt) {
+
+    public Turn {
+        // A waiting turn is stored in the log, and format 1 began without this list.
+        unknownCalls = unknownCalls == null ? List.of() : unknownCalls;
+    }
 
     public enum Status {
         QUEUED,
@@ -63,14 +71,43 @@ public record Turn(
         }
     }
 
-    /** A call that waits for an answer. With {@code client}, it is the caller's to run. */
+    /**
+     * A call that waits for an answer.
+     *
+     * @param afterUnknown the ids of earlier calls whose effect it might repeat
+     * @param client it is the caller's to run
+     */
     public record Pending(
             String toolUseId,
             String name,
             @Nullable RawJson input,
             Needs needs,
             @Nullable String reason,
-            boolean client) {}
+            List<String> afterUnknown,
+            boolean client) {
+        public Pending {
+            afterUnknown = afterUnknown == null ? List.of() : afterUnknown;
+        }
+
+        static Pending of(ToolCall call, Entry.ToolAsked asked, boolean client) {
+            Entry.RepeatRisk risk = asked.risk();
+            String reason = risk == null
+                    ? asked.reason()
+                    : risk.question() + (asked.reason() == null ? "" : " " + asked.reason());
+            return new Pending(
+                    call.id(),
+                    call.name(),
+                    call.input(),
+                    asked.needs(),
+                    reason,
+                    risk == null ? List.of() : risk.afterUnknown(),
+                    client);
+        }
+    }
+
+    /** A call that may or may not have taken effect. */
+    public record Unknown(
+            String toolUseId, String name, @Nullable RawJson input) {}
 
     public record Failure(
             String code,
@@ -83,11 +120,31 @@ public record Turn(
         List<Pending> visible = pending.stream()
                 .map(call -> call.client()
                         ? call
-                        : new Pending(call.toolUseId(), call.name(), null, call.needs(), null, false))
+                        : new Pending(
+                                call.toolUseId(), call.name(), null, call.needs(), null, call.afterUnknown(), false))
                 .toList();
         Failure cause = error == null
                 ? null
                 : new Failure(error.code(), "The turn failed.", error.retryable(), error.requestId());
+        List<Unknown> unknown = unknownCalls.stream()
+                .map(call -> new Unknown(call.toolUseId(), call.name(), null))
+                .toList();
+        return with(visible, unknown, cause);
+    }
+
+    /** Without the unknown calls that an approver has reported on. */
+    Turn withoutReported(Predicate<String> isReported) {
+        return unknownCalls.isEmpty()
+                ? this
+                : with(
+                        pending,
+                        unknownCalls.stream()
+                                .filter(call -> !isReported.test(call.toolUseId()))
+                                .toList(),
+                        error);
+    }
+
+    private Turn with(List<Pending> visible, List<Unknown> unknown, @Nullable Failure cause) {
         return new Turn(
                 id,
                 session,
@@ -97,6 +154,7 @@ public record Turn(
                 text,
                 output,
                 visible,
+                unknown,
                 model,
                 agentVersion,
                 modelCalls,

@@ -9,7 +9,6 @@ import dev.roundtrip.session.Turn.Pending;
 import dev.roundtrip.session.Turn.Status;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +33,8 @@ public final class TurnState implements Cloneable {
     private boolean cancelRequested;
     private boolean outputRejected;
     private boolean summaryFailed;
-    /** By fingerprint, the key of the first call that ended with an unknown outcome. */
-    private Map<String, String> unknownOutcomes = Map.of();
+    /** The calls of its closed rounds whose outcome is unknown. */
+    private List<Turn.Unknown> unknownCalls = List.of();
 
     private long runningSince = NOT_YET;
     private long waitingSince = NOT_YET;
@@ -46,7 +45,7 @@ public final class TurnState implements Cloneable {
         this.accepted = accepted;
     }
 
-    void apply(Entry entry, int position) {
+    void apply(Entry entry, int position, UnknownCalls unknown) {
         if (entry instanceof TurnStarted) {
             runningSince = entry.at();
         } else if (entry instanceof TurnResumed resumed) {
@@ -74,14 +73,22 @@ public final class TurnState implements Cloneable {
             outputRejected = true;
             phase = READY;
         } else if (entry instanceof ToolStarted started) {
-            round.update(started.toolUseId(), call -> call.on(started));
+            round.update(started.toolUseId(), call -> call.on(started, unknown.idempotencyKey(call)));
         } else if (entry instanceof ToolAsked asked) {
-            round.update(asked.toolUseId(), call -> call.on(asked));
+            round.update(asked.toolUseId(), call -> call.on(asked, position));
         } else if (entry instanceof ToolAnswered answered) {
             stopWaiting(entry.at());
-            round.update(answered.toolUseId(), call -> call.on(answered));
+            CallState answeredCall = round.update(answered.toolUseId(), call -> call.on(answered));
+            if (answered.approves()) {
+                unknown.approved(answeredCall);
+            }
         } else if (entry instanceof ToolCompleted completed) {
-            round.update(completed.toolUseId(), call -> call.on(completed));
+            CallState done = round.update(completed.toolUseId(), call -> call.on(completed));
+            if (completed.unknown() && !completed.client()) {
+                unknown.add(new UnknownCall(id(), done.call(), done.idempotencyKey()), position);
+            } else if (!completed.isError()) {
+                unknown.succeeded(done);
+            }
         } else if (entry instanceof TurnWaiting) {
             waitingSince = entry.at();
         }
@@ -94,7 +101,7 @@ public final class TurnState implements Cloneable {
         var calls = new ArrayList<CallState>();
         for (ToolCall call : reply.calls()) {
             toolCalls++;
-            calls.add(new CallState(call, id() + "-" + toolCalls, defects.get(call.id()), false, null, null, null));
+            calls.add(CallState.requested(call, id() + "-" + toolCalls, defects.get(call.id())));
         }
         round = Round.of(calls);
         phase = !calls.isEmpty() ? new Phase.AwaitingTools() : reply.paused() ? READY : new Phase.Answered(reply);
@@ -106,22 +113,29 @@ public final class TurnState implements Cloneable {
             return List.of();
         }
         List<CallState> calls = calls();
-        var unknown = new HashMap<>(unknownOutcomes);
+        unknownCalls = unknownCalls();
         boolean allFailed = true;
         for (CallState call : calls) {
             allFailed &= requireNonNull(call.result()).isError();
-            if (call.isUnknown()) {
-                unknown.putIfAbsent(call.fingerprint(), call.key());
-            }
         }
-        unknownOutcomes = unknown;
         failedRounds = allFailed ? failedRounds + 1 : 0;
         round = Round.NONE;
         phase = READY;
         return calls;
     }
 
-    private void stopWaiting(long now) {
+    private List<Turn.Unknown> unknownCalls() {
+        var all = new ArrayList<>(unknownCalls);
+        for (CallState state : calls()) {
+            if (state.isUnknown()) {
+                all.add(new Turn.Unknown(
+                        state.call().id(), state.call().name(), state.call().input()));
+            }
+        }
+        return all;
+    }
+
+    void stopWaiting(long now) {
         if (isWaiting()) {
             waited += now - waitingSince;
             runningSince += now - waitingSince;
@@ -144,14 +158,7 @@ public final class TurnState implements Cloneable {
         var pending = new ArrayList<Pending>();
         for (CallState state : calls()) {
             if (state.asked() != null) {
-                ToolCall call = state.call();
-                pending.add(new Pending(
-                        call.id(),
-                        call.name(),
-                        call.input(),
-                        state.asked().needs(),
-                        state.asked().reason(),
-                        state.awaitsClient()));
+                pending.add(Pending.of(state.call(), state.asked(), state.awaitsClient()));
             }
         }
         return new Turn(
@@ -165,6 +172,7 @@ public final class TurnState implements Cloneable {
                         : "",
                 ending == null ? null : ending.output(),
                 pending,
+                unknownCalls(),
                 model,
                 agentVersion,
                 modelCalls,
@@ -229,15 +237,9 @@ public final class TurnState implements Cloneable {
         return summaryFailed;
     }
 
-    /** Whether the same call has already ended with an unknown outcome in this turn. */
-    public boolean repeatsUnknown(CallState call) {
-        return round.hasUnknownLike(call)
-                || (!unknownOutcomes.isEmpty() && unknownOutcomes.containsKey(call.fingerprint()));
-    }
-
-    /** A call that is asked for again after an unknown outcome keeps its first key, so the tool can tell it is one. */
-    public String idempotencyKey(CallState call) {
-        return unknownOutcomes.isEmpty() ? call.key() : unknownOutcomes.getOrDefault(call.fingerprint(), call.key());
+    /** Whether someone's decision on one of its calls is still to be made, or to be carried out. */
+    public boolean involvesApprover() {
+        return calls().stream().anyMatch(call -> call.awaitsApproval() || (call.approved() && call.result() == null));
     }
 
     public boolean isWaiting() {

@@ -28,6 +28,10 @@ public final class Watch {
     public void committed(SessionState state, List<Entry> entries, List<TurnState> ended) {
         // A session may be deleted and created anew, with another agent.
         meters = null;
+        if (!entries.isEmpty() && entries.get(entries.size() - 1) instanceof Entry.SessionForked) {
+            // What a fork copies was counted when it happened.
+            return;
+        }
         int next = 0;
         for (Entry entry : entries) {
             if (entry instanceof Entry.TurnEnded end) {

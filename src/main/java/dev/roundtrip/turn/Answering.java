@@ -4,13 +4,17 @@ import dev.roundtrip.agent.Agent;
 import dev.roundtrip.agent.Limits;
 import dev.roundtrip.json.Digest;
 import dev.roundtrip.problem.Problem;
+import dev.roundtrip.security.Caller;
+import dev.roundtrip.security.Scope;
 import dev.roundtrip.session.CallState;
 import dev.roundtrip.session.Entry;
 import dev.roundtrip.session.Log;
 import dev.roundtrip.session.Turn.Needs;
 import dev.roundtrip.session.TurnState;
+import dev.roundtrip.session.UnknownCall;
 import dev.roundtrip.tool.PostedResult;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one caller's answers to a turn's waiting calls. The first answer to a call wins; repeating it is harmless. */
@@ -21,17 +25,27 @@ record Answering(
         @Nullable TurnState turn,
         @Nullable Agent agent,
         Map<String, String> credentials,
-        String by,
-        boolean clientOnly) {
+        Caller caller) {
+    private static final int MAX_REPORT_BYTES = 10_000;
 
     void take(Answer answer) {
+        boolean reports = isReport(answer);
+        caller.require(
+                reports || answer instanceof Answer.Approval ? Scope.APPROVE : Scope.CHAT,
+                plan.state.key().id());
         String digest = Digest.of(answer instanceof Answer.Approval approval ? approval.approve() : answer);
-        String earlier = log.answer(id, answer.toolUseId(), answer instanceof Answer.Approval);
+        String earlier = reports
+                ? plan.state.unknownCalls().reportDigest(answer.toolUseId())
+                : log.answer(id, answer.toolUseId(), answer instanceof Answer.Approval);
         if (digest.equals(earlier)) {
             return;
         }
         if (earlier != null) {
             throw Problem.conflict("answer_conflict", "Call " + answer.toolUseId() + " already has another answer.");
+        }
+        if (reports) {
+            report((Answer.Result) answer, digest);
+            return;
         }
         if (turn == null || turn.cancelRequested() || waitedTooLong(turn)) {
             throw Problem.conflict("turn_ended", "The turn has ended, so it takes no answers.");
@@ -39,7 +53,7 @@ record Answering(
         CallState call = waitingCall(turn.call(answer.toolUseId()), answer);
         if (answer instanceof Answer.Approval approval) {
             plan.append(new Entry.ToolAnswered(
-                    id, plan.now, answer.toolUseId(), by, approval.approve(), approval.reason(), digest));
+                    id, plan.now, answer.toolUseId(), caller.subject(), approval.approve(), approval.reason(), digest));
             if (!approval.approve()) {
                 String reason = approval.reason() == null ? "." : ": " + approval.reason();
                 plan.append(Results.notRun(turn, plan.now, call, "Denied by the approver" + reason));
@@ -51,9 +65,33 @@ record Answering(
                     credentials,
                     Work.resultBytes(limits(), turn),
                     Work.mediaBytes(turn));
-            plan.append(new Entry.ToolAnswered(id, plan.now, answer.toolUseId(), by, null, null, digest));
+            plan.append(new Entry.ToolAnswered(id, plan.now, answer.toolUseId(), caller.subject(), null, null, digest));
             plan.append(Results.of(turn, plan.now, call, cleaned));
         }
+    }
+
+    /** Whether it says what became of a call with an unknown outcome, which may be in any turn of the session. */
+    boolean isReport(Answer answer) {
+        String call = answer.toolUseId();
+        CallState own = turn == null ? null : turn.call(call);
+        boolean ordinary = (own != null && own.result() == null) || log.answer(id, call, false) != null;
+        return answer instanceof Answer.Result
+                && !ordinary
+                && (plan.state.unknownCalls().unreported(call) != null
+                        || plan.state.unknownCalls().reportDigest(call) != null);
+    }
+
+    private void report(Answer.Result report, String digest) {
+        UnknownCall unknown = Objects.requireNonNull(plan.state.unknownCalls().unreported(report.toolUseId()));
+        plan.append(new Entry.ToolReported(
+                id,
+                plan.now,
+                report.toolUseId(),
+                unknown.call().name(),
+                caller.subject(),
+                PostedResult.text(report.content(), credentials, MAX_REPORT_BYTES),
+                report.isError(),
+                digest));
     }
 
     /** The turn is ended a little after its limit; an approval must not slip in between. */
@@ -77,7 +115,7 @@ record Answering(
                     "wrong_answer",
                     "Call " + answer.toolUseId() + " needs " + (needs == Needs.APPROVAL ? "`approve`." : "`content`."));
         }
-        if (clientOnly && !call.awaitsClient()) {
+        if (caller.browser() && !call.awaitsClient()) {
             throw new Problem(403, "forbidden", "A browser token can answer client tools only.");
         }
         return call;

@@ -1,9 +1,12 @@
 package dev.roundtrip.turn;
 
+import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.session.Entry;
+import dev.roundtrip.session.Entry.ContextCompacted;
 import dev.roundtrip.session.Entry.ModelCompleted;
+import dev.roundtrip.session.Entry.ModelDiscarded;
 import dev.roundtrip.session.Entry.SessionCreated;
 import dev.roundtrip.session.Entry.TurnAccepted;
 import dev.roundtrip.session.Session;
@@ -34,14 +37,18 @@ final class Forks {
                 .map(Forks::ofEndedTurns);
     }
 
-    /** Without what belongs to the source alone: its age, idempotency keys, traces and code container. */
+    /** Without what belongs to the source alone: its age, spend, idempotency keys, traces and code container. */
     static Entry copy(Entry entry, long now) {
         if (entry instanceof SessionCreated e) {
             return new SessionCreated(now, e.agent(), e.vars(), e.prompt(), e.retentionMillis());
         } else if (entry instanceof TurnAccepted e) {
             return new TurnAccepted(e.turn(), e.at(), e.message(), null, e.outputSchema(), e.upgrade(), null);
         } else if (entry instanceof ModelCompleted e) {
-            return new ModelCompleted(e.turn(), e.at(), e.reply().withoutContainer(), e.cost());
+            return new ModelCompleted(e.turn(), e.at(), e.reply().forFork(), null);
+        } else if (entry instanceof ModelDiscarded e) {
+            return new ModelDiscarded(e.turn(), e.at(), e.summary(), e.reason(), Usage.NONE, null);
+        } else if (entry instanceof ContextCompacted e) {
+            return new ContextCompacted(e.turn(), e.at(), e.summary(), e.kept(), Usage.NONE, null);
         }
         return entry;
     }

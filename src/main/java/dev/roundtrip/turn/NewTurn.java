@@ -22,7 +22,9 @@ public record NewTurn(
     public enum OnBusy {
         QUEUE,
         REJECT,
-        INTERRUPT
+        INTERRUPT,
+        /** Queues behind a turn in which an approval is pending or being carried out, and interrupts any other. */
+        INTERRUPT_UNLESS_APPROVAL
     }
 
     /** Leaves the credentials out. */

@@ -15,6 +15,7 @@ import dev.roundtrip.session.Entry.SessionCreated;
 import dev.roundtrip.session.Session;
 import dev.roundtrip.session.SessionKey;
 import dev.roundtrip.session.SessionSummary;
+import dev.roundtrip.session.UnknownCall;
 import dev.roundtrip.tool.Agents;
 import dev.roundtrip.tool.Toolbox;
 import io.quarkus.runtime.Startup;
@@ -71,10 +72,12 @@ public final class Openings {
 
     /** Copies the turns that had ended by the end of {@code afterTurn}, or by now. The source is up to date. */
     public Uni<SessionSummary> fork(Session source, SessionKey key, @Nullable String afterTurn) {
+        List<UnknownCall> holding = source.state().unknownCalls().allHolding();
         return Forks.entriesOf(source, afterTurn)
                 .chain(entries -> submit(key, plan -> {
                     requireUnused(plan);
                     entries.forEach(entry -> plan.append(Forks.copy(entry, plan.now)));
+                    plan.append(new Entry.SessionForked(plan.now, source.key().id(), holding));
                     return plan.state.summary();
                 }));
     }

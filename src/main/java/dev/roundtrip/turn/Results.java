@@ -8,9 +8,13 @@ import dev.roundtrip.tool.ToolOutcome.Result;
 
 /** The entries that give a tool call its result. */
 final class Results {
+    static final String CRASHED = "the replica that sent it stopped before the answer came";
+
     private Results() {}
 
-    static ToolCompleted of(TurnState turn, long now, CallState call, Result result) {
+    static ToolCompleted of(TurnState turn, long now, CallState call, Result given) {
+        Result result = call.resent() && given.outcome() == CallOutcome.NOT_RUN ? Result.unknown(CRASHED) : given;
+        String note = call.approval() == null ? null : call.approval().reason();
         return new ToolCompleted(
                 turn.id(),
                 now,
@@ -19,7 +23,9 @@ final class Results {
                 result.content(),
                 result.outcome().isError(),
                 result.outcome() == CallOutcome.UNKNOWN,
-                call.awaitsClient());
+                result.outcome() == CallOutcome.NOT_RUN,
+                call.awaitsClient(),
+                note == null || note.isBlank() ? null : note);
     }
 
     static ToolCompleted notRun(TurnState turn, long now, CallState call, String text) {

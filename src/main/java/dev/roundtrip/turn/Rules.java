@@ -9,8 +9,12 @@ import java.math.BigDecimal;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that decisions follow. They are always the current ones, whenever the session began. */
-record Rules(Agent agent, Function<String, Traits> traits, int modelRetries) {
+/**
+ * The settings that decisions follow. They are always the current ones, whenever the session began.
+ *
+ * @param restoredAt when Redis was restored from a backup, or 0
+ */
+record Rules(Agent agent, Function<String, Traits> traits, int modelRetries, long restoredAt) {
     Limits limits() {
         return agent.limits();
     }

@@ -104,8 +104,11 @@ final class Runner {
             ticket = services.admission().enter(toolbox.agent(), alarm::ring);
         }
         work.hand.admitted = ticket != null && ticket.isAdmitted();
-        var rules =
-                new Rules(toolbox.agent(), toolbox::traits, services.config().retries());
+        var rules = new Rules(
+                toolbox.agent(),
+                toolbox::traits,
+                services.config().retries(),
+                services.restore().millis());
         do {
             Machine.advance(plan, rules, work.hand);
         } while (work.judge(plan, toolbox));

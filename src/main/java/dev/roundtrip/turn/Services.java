@@ -17,4 +17,5 @@ record Services(
         Admission admission,
         Fleet fleet,
         Telemetry telemetry,
+        Restore restore,
         TurnConfig config) {}

@@ -3,6 +3,7 @@ package dev.roundtrip.turn;
 import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.session.CallState;
 import dev.roundtrip.session.Entry;
+import dev.roundtrip.session.Entry.RepeatRisk;
 import dev.roundtrip.session.Turn.Needs;
 import dev.roundtrip.session.Turn.Status;
 import dev.roundtrip.session.TurnState;
@@ -10,17 +11,16 @@ import dev.roundtrip.tool.ToolOutcome;
 import dev.roundtrip.tool.Traits;
 import dev.roundtrip.tool.Verdict;
 import java.util.HashSet;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The part of the {@link Machine} that takes each of a reply's tool calls from request to result. */
 record ToolStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
-    private static final String CRASHED = "the replica that sent it stopped before the answer came";
-    private static final String MAY_REPEAT =
-            "The same call has an unknown outcome in this turn, so running it again may repeat its effect.";
 
     void advance() {
         int before = plan.entries.size();
         turn.calls().stream().filter(CallState::isInFlight).toList().forEach(this::settle);
+        turn.calls().stream().filter(CallState::awaitsApproval).toList().forEach(this::review);
         boolean busy = startWhatMay();
         if (!busy && plan.entries.size() == before) {
             plan.append(new Entry.TurnWaiting(turn.id(), plan.now, plan.state.view(turn, Status.WAITING)));
@@ -32,9 +32,20 @@ record ToolStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
         if (outcome instanceof ToolOutcome.Result result) {
             plan.append(Results.of(turn, plan.now, call, result));
         } else if (outcome instanceof ToolOutcome.Accepted) {
-            ask(call, Needs.RESULT, null);
+            ask(call, Needs.RESULT, null, null);
         } else if (!isRunning(call) && !traits(call).repeatable()) {
-            plan.append(Results.unknown(turn, plan.now, call, CRASHED));
+            plan.append(Results.unknown(turn, plan.now, call, Results.CRASHED));
+        }
+    }
+
+    /** An open question must say what is known by now, or the approver would decide blind. */
+    private void review(CallState call) {
+        Entry.ToolAsked question = Objects.requireNonNull(call.asked());
+        String refusal = repeats().refusal(call, traits(call));
+        if (refusal != null) {
+            plan.append(Results.notRun(turn, plan.now, call, refusal));
+        } else if (!traits(call).repeatable() && repeats().isOutOfDate(call, question)) {
+            ask(call, Needs.APPROVAL, question.reason(), repeats().risk(call, traits(call)));
         }
     }
 
@@ -70,29 +81,28 @@ record ToolStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
             plan.unjudged.add(call);
             return;
         }
-        String question = call.approved() ? null : question(call, verdict);
+        String question = verdict instanceof Verdict.Ask ask && !call.approved() ? ask.reason() : null;
+        RepeatRisk risk = repeats().risk(call, traits(call));
         String refusal = verdict instanceof Verdict.Deny deny
                 ? "Denied: " + deny.reason()
-                : verdict instanceof Verdict.Invalid invalid ? invalid.reason() : null;
+                : verdict instanceof Verdict.Invalid invalid
+                        ? invalid.reason()
+                        : repeats().refusal(call, traits(call));
         if (call.isInFlight() && (refusal != null || question != null)) {
-            plan.append(Results.unknown(turn, plan.now, call, CRASHED));
+            plan.append(Results.unknown(turn, plan.now, call, Results.CRASHED));
         } else if (refusal != null) {
             plan.append(Results.notRun(turn, plan.now, call, refusal));
-        } else if (question != null) {
-            ask(call, Needs.APPROVAL, question);
+        } else if (question != null || risk != null) {
+            ask(call, Needs.APPROVAL, question, risk);
         } else if (traits(call).client()) {
-            ask(call, Needs.RESULT, null);
+            ask(call, Needs.RESULT, null, null);
         } else {
             dispatch(call);
         }
     }
 
-    private @Nullable String question(CallState call, Verdict verdict) {
-        String asked = verdict instanceof Verdict.Ask ask ? ask.reason() : null;
-        if (!traits(call).repeatable() && turn.repeatsUnknown(call)) {
-            return asked == null ? MAY_REPEAT : MAY_REPEAT + " " + asked;
-        }
-        return asked;
+    private RepeatCheck repeats() {
+        return new RepeatCheck(plan.state.unknownCalls(), turn, rules.restoredAt());
     }
 
     private void dispatch(CallState state) {
@@ -104,11 +114,11 @@ record ToolStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
                 call.name(),
                 call.input(),
                 traits(state).async()));
-        plan.dispatches.put(state.key(), state);
+        plan.dispatches.put(state.key(), Objects.requireNonNull(turn.call(call.id())));
     }
 
-    private void ask(CallState call, Needs needs, @Nullable String reason) {
-        plan.append(new Entry.ToolAsked(turn.id(), plan.now, call.call().id(), needs, reason));
+    private void ask(CallState call, Needs needs, @Nullable String reason, @Nullable RepeatRisk risk) {
+        plan.append(new Entry.ToolAsked(turn.id(), plan.now, call.call().id(), needs, reason, risk));
     }
 
     private boolean isRunning(CallState call) {

@@ -3,6 +3,7 @@ package dev.roundtrip.turn;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The bounds of one replica. */
 @ConfigMapping(prefix = "roundtrip")
@@ -26,4 +27,7 @@ public interface TurnConfig {
     /** Further tries of a model call after transient failures. */
     @WithDefault("4")
     int retries();
+
+    /** See {@link Restore}. */
+    Optional<String> restoredAt();
 }

@@ -109,7 +109,9 @@ public final class Turns {
         } else if (onBusy == NewTurn.OnBusy.REJECT) {
             throw Problem.conflict(
                     "session_busy", "Turn " + ahead.get(0).id() + " has not ended, and `on_busy` is reject.");
-        } else if (onBusy == NewTurn.OnBusy.INTERRUPT) {
+        } else if (onBusy == NewTurn.OnBusy.INTERRUPT
+                || (onBusy == NewTurn.OnBusy.INTERRUPT_UNLESS_APPROVAL
+                        && !ahead.get(0).involvesApprover())) {
             ahead.forEach(turn -> cancel(plan, turn));
         } else if (ahead.size() > services.config().sessionQueue()) {
             throw new Problem(
@@ -142,14 +144,9 @@ public final class Turns {
         }
     }
 
-    /** All of the answers are taken, or none. With {@code clientOnly}, only results of client tools are. */
+    /** All of the answers are taken, or none. */
     public Uni<Receipt> answer(
-            Session session,
-            String id,
-            List<Answer> answers,
-            Map<String, String> credentials,
-            String by,
-            boolean clientOnly) {
+            Session session, String id, List<Answer> answers, Map<String, String> credentials, Caller caller) {
         return runners.submit(session.key(), plan -> {
             Log log = session.log();
             TurnState turn = unfinished(session, plan, id);
@@ -161,9 +158,11 @@ public final class Turns {
                     turn,
                     toolbox == null ? null : toolbox.agent(),
                     credentialsWith(plan, id, credentials),
-                    by,
-                    clientOnly);
+                    caller);
             answers.forEach(answering::take);
+            if (turn == null && answers.stream().anyMatch(answering::isReport)) {
+                return new Receipt(id, log.length(), true);
+            }
             if (plan.entries.isEmpty()) {
                 return new Receipt(id, log.status(id).isAtRest() ? log.stoppedAt(id) : log.length());
             }

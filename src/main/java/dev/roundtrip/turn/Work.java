@@ -157,7 +157,7 @@ final class Work {
                 turn.id(),
                 plan.state.created().vars(),
                 sealed == null ? Map.of() : services.seal().open(sealed, key.tenant(), key.id()),
-                turn.idempotencyKey(call),
+                call.idempotencyKey(),
                 resultBytes(limits, turn),
                 mediaBytes(turn),
                 traceparent);

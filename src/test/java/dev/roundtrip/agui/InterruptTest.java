@@ -9,9 +9,12 @@ import dev.roundtrip.agui.Frontend.Events;
 import dev.roundtrip.testing.Backends;
 import dev.roundtrip.testing.FakeModel.Scene;
 import dev.roundtrip.testing.FakeReply;
+import dev.roundtrip.testing.Sse;
 import io.quarkus.test.junit.QuarkusTest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs that stop for an approval, a frontend tool or a job. */
 @QuarkusTest
@@ -64,7 +67,6 @@ class InterruptTest {
                 .post()
                 .problem(400, "unknown_field");
         front.resumes("toolu_b", "resolved", YES).post().problem(409, "not_pending");
-        front.resumes("toolu_a", "resolved", YES).says("But wait").post().problem(409, "session_busy");
 
         assertThat(front.turns().findValuesAsText("status")).containsExactly("waiting");
     }
@@ -100,6 +102,63 @@ class InterruptTest {
 
         assertThat(front.turns().findValuesAsText("status")).containsExactly("cancelled", "completed");
         assertThat(scene.rejections()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"none", "resolved", "cancelled"})
+    void aMessageWaitsBehindSomeoneElsesDecision(String resume) {
+        front.inABrowser("plain");
+        runTo(risky());
+        Scene thanks = model().scene(reply().text(" You are welcome."));
+        if (!resume.equals("none")) {
+            front.resumes("toolu_a", resume, null);
+        }
+
+        front.says(thanks.marker());
+        for (int run = 0; run < 2; run++) {
+            assertThat(front.run().last().at("/outcome/interrupts/0/id").asText())
+                    .isEqualTo("toolu_a");
+        }
+        assertThat(front.turns().findValuesAsText("status")).containsExactly("waiting", "queued");
+        Backends.api()
+                .answer(front.turns().get(0), "{\"tool_use_id\": \"toolu_a\", \"approve\": true}")
+                .expect(200);
+
+        Events rest = front.run();
+        assertThat(rest.text()).isEqualTo("Done. You are welcome.");
+        assertThat(rest.of("RUN_FINISHED")).containsExactly(rest.last());
+        assertThat(tools().count(front.thread)).isOne();
+    }
+
+    @Test
+    void aMessageDoesNotCutOffACallThatWasApproved() {
+        runTo(reply().tool("toolu_a", "risky", "{\"gate\":\"" + front.thread + "\"}"));
+        Backends.api().async().answer(front.turns().get(0), "{\"tool_use_id\": \"toolu_a\", \"approve\": true}");
+        tools().gate(front.thread).awaitArrivals(1);
+
+        try (Sse run = front.says("Thanks!").open()) {
+            tools().gate(front.thread).open();
+            assertThat(Events.of(run).outcome()).isEqualTo("success");
+        }
+
+        assertThat(front.turns().findValuesAsText("status")).containsExactly("completed", "completed");
+    }
+
+    @Test
+    void anApproverCanApproveOrWalkAwayBesideAMessage() {
+        runTo(risky());
+        assertThat(front.resumes("toolu_a", "resolved", YES)
+                        .says("Thanks!")
+                        .run()
+                        .text())
+                .isEqualTo("Done.Done.");
+        assertThat(front.run().outcome()).isEqualTo("success");
+        assertThat(tools().count(front.thread)).isOne();
+
+        front = new Frontend("plain");
+        runTo(risky());
+        front.resumes("toolu_a", "cancelled", null).says("Never mind").run();
+        assertThat(front.turns().findValuesAsText("status")).containsExactly("cancelled", "completed");
     }
 
     @Test

@@ -22,9 +22,30 @@ record Checker(Balancer balancer, Narrator model, FakeTools tools, Tally tally) 
             tally.check(Breach.STREAMS_WITH_GAPS_OR_DUPLICATES, customer.session, () -> checkStream(customer));
             // The model refuses a history that breaks any rule of the API.
             JsonNode further = customer.send(Narrator.MARKER + customer.session + "-last", false);
+            if (further.path("status").asText().equals("waiting")) {
+                further = customer.approve(further);
+            }
             assertThat(further.path("status").asText()).as("%s", further).isEqualTo("completed");
         });
         customer.acknowledged.forEach((message, turn) -> checkTools(message, eventsOf(customer, turn)));
+        tally.check(Breach.CALLS_PAST_A_HOLD, customer.session, () -> checkHolds(customer.viewed));
+    }
+
+    /** A charge is approved if, and only if, one with an unknown outcome came since the last approval. */
+    private void checkHolds(List<Event> events) {
+        boolean held = false;
+        for (Event event : events) {
+            boolean charge = event.data().path("name").asText().equals("charge");
+            if (event.type().equals("tool.answered")) {
+                assertThat(held).as("a hold before %s", event).isTrue();
+                tally.count(Figure.HELD_CALLS_APPROVED);
+                held = false;
+            } else if (charge && event.type().equals("tool.started")) {
+                assertThat(held).as("a hold at %s", event).isFalse();
+            } else if (charge && event.data().path("outcome").asText().equals("unknown")) {
+                held = true;
+            }
+        }
     }
 
     private void checkTurns(Customer customer) {
@@ -123,7 +144,7 @@ record Checker(Balancer balancer, Narrator model, FakeTools tools, Tally tally) 
     private static List<Event> withoutDeltas(List<Event> events) {
         return events.stream()
                 .filter(event -> !event.type().endsWith(".delta"))
-                .map(event -> new Event(event.id().replaceFirst("-.*", ""), event.type(), event.data()))
+                .map(event -> new Event(event.id().replaceFirst("-\\d+", ""), event.type(), event.data()))
                 .toList();
     }
 }

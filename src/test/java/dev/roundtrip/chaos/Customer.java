@@ -61,12 +61,18 @@ final class Customer {
         return reply.status() == 502 ? reply.json().path("turn") : reply.expect(reply.status() == 202 ? 202 : 200);
     }
 
+    /** A charge waits for a person once an earlier one has an unknown outcome. Gives the turn as it then stands. */
+    JsonNode approve(JsonNode waiting) {
+        String answer = "{\"tool_use_id\":%s,\"approve\":true}".formatted(waiting.at("/pending/0/tool_use_id"));
+        return balancer.send(api -> api.answer(waiting, answer)).json();
+    }
+
     private void watch() {
         while (!hasSeenAll()) {
             balancer.persist(api -> {
                 int before = viewed.size();
                 watchBriefly(api);
-                return viewed.size() > before ? viewed : null;
+                return viewed.size() != before ? viewed : null;
             });
         }
     }
@@ -86,9 +92,16 @@ final class Customer {
                     return;
                 }
                 viewed.add(event);
+                if (event.type().equals("turn.waiting")) {
+                    approve(event.data());
+                }
             }
         } catch (AssertionError refused) {
-            if (!refused.getMessage().contains("store_unavailable")) {
+            if (refused.getMessage().contains("invalid_event_id") && tally.get(Figure.REDIS_MASTERS_KILLED) > 0) {
+                // A failover can lose events that no promise rests on.
+                tally.count(Figure.STREAMS_STARTED_OVER);
+                viewed.clear();
+            } else if (!refused.getMessage().contains("store_unavailable")) {
                 throw refused;
             }
         }

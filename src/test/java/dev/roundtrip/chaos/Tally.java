@@ -25,7 +25,9 @@ final class Tally {
         MODEL_STREAMS_CUT,
         MODEL_CALLS_TAKEN_OVER,
         REPEATABLE_CALLS_SENT_AGAIN,
-        OUTCOMES_UNKNOWN
+        OUTCOMES_UNKNOWN,
+        HELD_CALLS_APPROVED,
+        STREAMS_STARTED_OVER
     }
 
     enum Breach {
@@ -34,6 +36,7 @@ final class Tally {
         DOUBLED_TURNS,
         BRICKED_SESSIONS,
         REPEATED_SIDE_EFFECTS,
+        CALLS_PAST_A_HOLD,
         WRONG_TOOL_RESULTS,
         STREAMS_WITH_GAPS_OR_DUPLICATES
     }

@@ -77,6 +77,7 @@ class OpenApiTest {
                         .formatted(id, HISTORY));
         String turn = runATurnThatWaits();
         endTurnsInOtherWays();
+        reportOnAnUnknownCall();
         readAsAServiceAndAsABrowser(turn);
         readTheConversation();
         compactAContext();
@@ -108,6 +109,16 @@ class OpenApiTest {
 
         turn.withObjectProperty("usage").put("watts", 1);
         assertThat(contract.violations(Contract.named("Turn"), turn).toString()).contains("watts");
+    }
+
+    private void reportOnAnUnknownCall() {
+        var scene = model().scene(reply().tool("toolu_lost", "lookup", "{\"status\":504}"), reply().text("Unsure"));
+        JsonNode turn = post(200, session + "/turns", Api.message("plain", scene.marker()));
+        assertThat(turn.path("unknown_calls")).hasSize(1);
+        post(
+                200,
+                Api.pathOf(turn) + "/answers",
+                "{\"answers\": [{\"tool_use_id\": \"toolu_lost\", \"content\": \"Found\"}]}");
     }
 
     private String runATurnThatWaits() {

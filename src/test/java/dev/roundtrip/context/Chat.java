@@ -26,7 +26,7 @@ record Chat(Api api, String id, String agent, Scene scene) {
     /** One round of tools and then an answer, each with thinking. */
     static FakeReply working(Request request) {
         return request.toolResults().isEmpty()
-                ? reply().thinking("Look.").tool("work", "{\"key\":\"a\"}").tool("work", "{\"status\":500}")
+                ? reply().thinking("Look.").tool("work", "{\"key\":\"a\"}").tool("work", "{\"status\":422}")
                 : reply().thinking("Enough.").text("Done.");
     }
 

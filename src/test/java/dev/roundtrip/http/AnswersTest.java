@@ -133,19 +133,37 @@ class AnswersTest {
     }
 
     @Test
-    void aCallWithAnUnknownOutcomeIsRepeatedOnlyWithApproval() {
-        var chat = new Chat(
-                "plain",
-                reply().tool("work", json("{'reset':true,'n':10}")).tool("lookup", json("{'key':'safe','reset':true}")),
-                reply().tool("again", "work", json("{'n':1.0e1,'reset':true}"))
-                        .tool("lookup", json("{'key':'safe','reset':true}")),
-                DONE);
+    void theReasonOfAnApprovalReachesTheModelWithTheResultButNoBrowser() {
+        var chat = new Chat("toolkit", reply().tool("a", "locate", "{}"), DONE);
         JsonNode turn = chat.run();
-        assertThat(chat.results().get(0)).contains("outcome unknown");
-        assertThat(each(turn.path("pending"), "tool_use_id")).containsExactly("again");
-        assertThat(turn.at("/pending/0/reason").asText()).contains("unknown outcome");
-        assertThat(chat.calls("")).hasSize(1);
-        api().answer(turn, approve("again", true)).expect(200);
-        assertThat(chat.calls("")).hasSize(2);
+
+        api().answer(turn, json("{'tool_use_id':'a','approve':true,'reason':'only the city please'}"))
+                .expect(200);
+        api().answer(turn, result("a", "Oslo")).expect(200);
+
+        assertThat(chat.results()).containsExactly("Oslo[The approver's note: only the city please]");
+        assertThat(chat.browser()
+                        .with("Accept", "application/json")
+                        .get(chat.path + "/events")
+                        .text())
+                .contains("Oslo")
+                .doesNotContain("only the city");
+        chat.assertUsable();
+    }
+
+    @Test
+    void aRefusalNamesTheScopeThatTheAnswerNeeds() {
+        var chat = new Chat("plain", reply().tool("a", "risky", "{}").tool("b", "pick", "{}"), DONE);
+        JsonNode turn = chat.run();
+
+        for (String key : List.of(Backends.READ_KEY, Backends.CHAT_KEY)) {
+            assertThat(api().as(key).answer(turn, approve("a", true)).problem(403, "forbidden"))
+                    .contains("scope approve");
+        }
+        for (String key : List.of(Backends.READ_KEY, APPROVE_KEY)) {
+            assertThat(api().as(key).answer(turn, result("b", "x")).problem(403, "forbidden"))
+                    .contains("scope chat");
+        }
+        assertThat(api().atRest(turn).path("pending")).hasSize(2);
     }
 }

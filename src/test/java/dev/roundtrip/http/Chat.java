@@ -17,7 +17,8 @@ final class Chat {
 
     final String id = Api.freshId();
     final String path = "/v1/sessions/" + id;
-    final Scene scene;
+    /** That of its latest turn. */
+    Scene scene;
 
     /** The body of its first turn. */
     final ObjectNode body;
@@ -61,6 +62,30 @@ final class Chat {
     /** The first turn, once it has ended or waits. */
     JsonNode run() {
         return post(Backends.api()).expect(200);
+    }
+
+    /** A further turn with replies of its own, once it has ended or waits. */
+    JsonNode next(FakeReply... replies) {
+        scene = Backends.model().scene(replies);
+        return Backends.api()
+                .turn(id, body.path("agent").asText(), scene.marker())
+                .expect(200);
+    }
+
+    Chat fork(String request) {
+        var fork = new Chat(body.path("agent").asText(), DONE);
+        Backends.api()
+                .post(path + "/fork", ((ObjectNode) Api.json(json(request))).put("id", fork.id))
+                .expect(201);
+        return fork;
+    }
+
+    /** The data of its events of one type. */
+    List<JsonNode> events(String type) {
+        return events().valueStream()
+                .filter(event -> event.path("event").asText().equals(type))
+                .map(event -> event.path("data"))
+                .toList();
     }
 
     JsonNode start() {

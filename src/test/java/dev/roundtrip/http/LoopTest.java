@@ -77,8 +77,8 @@ class LoopTest {
         assertThat(chat.results())
                 .satisfiesExactly(
                         text -> assertThat(text).isEqualTo("HI"),
-                        text -> assertThat(text).isEqualTo("error: IllegalStateException"),
-                        text -> assertThat(text).isEqualTo("error: HTTP 500: broken"),
+                        text -> assertThat(text).startsWith("error: ").contains("IllegalStateException"),
+                        text -> assertThat(text).startsWith("error: ").contains("HTTP 500: broken"),
                         text -> assertThat(text).startsWith("error: ").contains("timed out"),
                         text -> assertThat(text).startsWith("error: ").contains("no_such_tool"),
                         text -> assertThat(text).startsWith("error: ").contains("could not be read"),

@@ -14,13 +14,31 @@ class EventIdTest {
     void everyIdReadsBackAsItself() {
         var random = new Random(1);
         for (int i = 0; i < 1000; i++) {
-            var id = new EventId(random.nextInt(1_000_000_000), i % 2 * random.nextInt(1_000_000_000));
+            var id = new EventId(
+                    random.nextInt(1_000_000_000),
+                    i % 2 * random.nextInt(1_000_000_000),
+                    i % 3 * random.nextLong(1L << 50));
             assertThat(EventId.parse(id.toString())).isEqualTo(id);
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "-1", "+1", "1-", "1--2", "1-2-3", "1.5", "1\n", "٣", "2147483648", "1-2147483648"})
+    @ValueSource(
+            strings = {
+                "",
+                "-1",
+                "+1",
+                "1-",
+                "1--2",
+                "1-2-3",
+                "1.",
+                "1.A",
+                "1.zzzzzzzzzzzzz",
+                "1\n",
+                "٣",
+                "2147483648",
+                "1-2147483648"
+            })
     void whatIsNoIdIsRefusedByName(String text) {
         assertThatThrownBy(() -> EventId.parse(text))
                 .isInstanceOf(Problem.class)

@@ -28,7 +28,7 @@ class EventReaderTest {
 
     private final SessionKey key = new SessionKey("shop", Ids.session());
     private final Session session = owner.open(key);
-    private final EventReader viewer = new EventReader(session, EventId.START, null);
+    private final EventReader viewer = new EventReader(session, EventId.START, List.of());
     private final List<Item> live = new ArrayList<>();
     private final Queue<String> queued = new ArrayDeque<>();
 
@@ -56,7 +56,7 @@ class EventReaderTest {
                     ? EventId.START
                     : EventId.parse(live.get(seen - 1).id().toString());
             var resumed = new ArrayList<>(live.subList(0, seen));
-            readAll(other, new EventReader(copy, after, null), resumed);
+            readAll(other, new EventReader(copy, after, List.of()), resumed);
             assertThat(meaning(resumed)).as("after %s", after).isEqualTo(meaning(live));
         }
     }
@@ -73,7 +73,7 @@ class EventReaderTest {
             copy.audience.hear(said(owner.replica.id(), 9, "From a deleted session."));
             copy.audience.hear(said(owner.replica.id(), 3, "True."));
         });
-        readAll(other, new EventReader(copy, new EventId(4, 0), null), heard);
+        readAll(other, new EventReader(copy, EventId.before(4), List.of()), heard);
 
         assertThat(heard).extracting(Item::event).containsExactly(new Event.Said("t", false, "True."));
     }
@@ -82,7 +82,7 @@ class EventReaderTest {
     void anIdPastTheEndIsRefused() {
         append(TestReplica.created(1));
 
-        assertThatThrownBy(() -> new EventReader(session, new EventId(2, 0), null))
+        assertThatThrownBy(() -> owner.await(() -> EventReader.requireKnown(session, EventId.before(2))))
                 .hasMessageContaining("has no event 2");
     }
 

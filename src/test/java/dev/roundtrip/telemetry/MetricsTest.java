@@ -32,7 +32,7 @@ class MetricsTest {
         var scene = model().scene(
                         FakeReply.error(529, "overloaded_error", "Busy").header("retry-after", "0"),
                         reply().tool("work", "{}")
-                                .tool("work", "{\"status\":500}")
+                                .tool("work", "{\"status\":422}")
                                 .tool("work", "{\"reset\":true}")
                                 .usage(1, 20, 300, 4000),
                         reply().text("Do", "ne").usage(1, 20, 300, 0));

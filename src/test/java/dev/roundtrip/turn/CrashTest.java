@@ -83,7 +83,13 @@ class CrashTest {
         world.model = CrashTest::nextRound;
         world.crashesAt = crashesAt;
         world.accept("turn", "Go.");
-        world.settle();
+        for (world.settle(); world.state.isWaiting(); world.settle()) {
+            world.state.current().calls().stream()
+                    .filter(CallState::awaitsApproval)
+                    .toList()
+                    .forEach(
+                            held -> world.answer(new Answer.Approval(held.call().id(), true, null)));
+        }
         return world;
     }
 

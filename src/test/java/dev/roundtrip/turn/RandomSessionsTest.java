@@ -88,6 +88,7 @@ class RandomSessionsTest {
             if (random.nextInt(4) == 0) {
                 var role = model.pick(Message.Role.values());
                 world.store(new Entry.MessageImported(world.now, new Message(role, Blocks.text("Hello."))));
+                world.store(new Entry.SessionForked(world.now, "source", List.of()));
             }
             for (int i = 0; i < 120; i++) {
                 happen();
@@ -108,6 +109,7 @@ class RandomSessionsTest {
                     .extracting(CallState::key)
                     .doesNotHaveDuplicates();
             repliesAreWithinTheLimit();
+            noToolRunsUnaskedAfterAnUnknownOutcome();
             stillWorks();
         }
 
@@ -125,6 +127,8 @@ class RandomSessionsTest {
             } else if (dice == 4) {
                 world.newOwner(true);
                 world.hand.admitted = false;
+            } else if (dice == 5) {
+                report();
             } else if (dice < 10 || world.state.isWaiting()) {
                 answer(unfinished.get(0));
             } else {
@@ -162,6 +166,36 @@ class RandomSessionsTest {
                             ? new Answer.Approval(call.call().id(), random.nextInt(4) > 0, model.pick(null, "Why not."))
                             : new Answer.Result(call.call().id(), content(), false))
                     .ifPresent(world::answer);
+        }
+
+        private void report() {
+            world.state.unknownCalls().allHolding().stream()
+                    .map(unknown -> new Answer.Result(
+                            unknown.call().id(),
+                            Blocks.text(model.pick("Paid.", RandomModel.REJECTED)),
+                            random.nextBoolean()))
+                    .findFirst()
+                    .ifPresent(world::answer);
+        }
+
+        /** Judged by the log alone: after an unknown outcome, its tool starts only once a person has spoken. */
+        private void noToolRunsUnaskedAfterAnUnknownOutcome() {
+            var toolOf = new HashMap<String, String>();
+            var inDoubt = new HashMap<String, String>();
+            for (Entry entry : world.log) {
+                if (entry instanceof Entry.ModelCompleted reply) {
+                    reply.reply().calls().forEach(call -> toolOf.put(call.id(), call.name()));
+                } else if (entry instanceof Entry.ToolCompleted result && result.unknown() && !result.client()) {
+                    inDoubt.put(result.toolUseId(), result.name());
+                } else if (entry instanceof Entry.ToolReported report) {
+                    inDoubt.remove(report.toolUseId());
+                } else if (entry instanceof Entry.ToolAnswered answer && answer.approves()) {
+                    inDoubt.values().removeIf(toolOf.get(answer.toolUseId())::equals);
+                } else if (entry instanceof Entry.ToolStarted started
+                        && !started.name().equals("read")) {
+                    assertThat(inDoubt).doesNotContainValue(started.name());
+                }
+            }
         }
 
         private ToolOutcome outcome(CallState call) {

@@ -17,6 +17,8 @@ import dev.roundtrip.conversation.check.TranscriptCheck;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
 import dev.roundtrip.model.ModelOutcome;
+import dev.roundtrip.security.Caller;
+import dev.roundtrip.security.Scope;
 import dev.roundtrip.session.CallState;
 import dev.roundtrip.session.Custody;
 import dev.roundtrip.session.Entry;
@@ -75,7 +77,7 @@ final class Simulation {
     private final Set<String> judging = new HashSet<>();
     private final ApiRules api = new ApiRules();
     private final Random order;
-    private final Rules rules;
+    private Rules rules;
     private boolean paused;
 
     Simulation(Random order, Limits limits, long compactAt) {
@@ -99,7 +101,7 @@ final class Simulation {
                 prices,
                 List.of(),
                 List.of());
-        rules = new Rules(agent, name -> TOOLS.getOrDefault(name, Traits.UNKNOWN), 2);
+        rules = new Rules(agent, name -> TOOLS.getOrDefault(name, Traits.UNKNOWN), 2, 0);
         store(new Entry.SessionCreated(now, "agent", Json.object(), Prompt.of(RawJson.of("Be brief."), null), 0));
     }
 
@@ -128,6 +130,13 @@ final class Simulation {
                 .set("input", Json.object().put("key", key));
     }
 
+    /** As if the log so far were a backup that has just been restored. */
+    void restore() {
+        now += 1000;
+        rules = new Rules(rules.agent(), rules.traits(), rules.modelRetries(), now);
+        newOwner(true);
+    }
+
     void accept(String turn, String message) {
         store(new Entry.TurnAccepted(turn, now, Blocks.text(message), null, null, null, null));
     }
@@ -136,7 +145,14 @@ final class Simulation {
     void answer(Answer answer) {
         var plan = new Plan(state, Map.of(), now);
         TurnState turn = plan.state.current();
-        new Answering(plan, Logs.empty(state.key()), turn.id(), turn, rules.agent(), Map.of(), "caller", false)
+        new Answering(
+                        plan,
+                        Logs.empty(state.key()),
+                        turn.id(),
+                        turn,
+                        rules.agent(),
+                        Map.of(),
+                        new Caller("tenant", "caller", Set.of(Scope.values())))
                 .take(answer);
         plan.entries.forEach(this::store);
     }
@@ -148,6 +164,14 @@ final class Simulation {
         }
         underWay.remove(order.nextInt(underWay.size())).run();
         return true;
+    }
+
+    boolean deliverAll() {
+        boolean any = false;
+        while (deliver()) {
+            any = true;
+        }
+        return any;
     }
 
     /** Goes on until every turn has ended, or one waits. */

@@ -31,7 +31,7 @@ class ToolStepTest {
                 var inFlight = world.state.current().calls().stream().filter(CallState::isInFlight);
                 mostAtOnce = Math.max(mostAtOnce, inFlight.count());
             }
-        } while (deliverAll());
+        } while (world.deliverAll());
 
         assertThat(world.lastEnd().ending().status()).isEqualTo(Status.COMPLETED);
         assertThat(mostAtOnce).isEqualTo(Limits.DEFAULT.parallelTools());
@@ -41,18 +41,19 @@ class ToolStepTest {
     }
 
     @Test
-    void aCallWaitsForApprovalIfItsTwinInTheSameReplyHasAnUnknownOutcome() {
+    void aCallThatIsNotYetSentWaitsForApprovalOnceAnotherInItsReplyIsUnknown() {
         world.tool = call -> ToolOutcome.Result.unknown("it timed out");
-        askFor(List.of(call("first", "pay", "same"), call("other", "pay", "other"), call("twin", "pay", "same")));
+        askFor(List.of(call("first", "pay", "same"), call("other", "pay", "other")));
         world.settle();
 
-        assertThat(world.sent).map(sent -> sent.call().id()).containsExactly("first", "other");
-        assertThat(world.state.current().call("twin").asked().needs()).isEqualTo(Needs.APPROVAL);
+        assertThat(world.sent).map(sent -> sent.call().id()).containsExactly("first");
+        assertThat(world.state.current().call("other").asked().needs()).isEqualTo(Needs.APPROVAL);
     }
 
     @Test
     void aPlanThatIsNotCommittedLeavesTheCallsAsTheyWere() {
-        askFor(List.of(call("a", "pick", "same"), call("b", "pick", "same")));
+        world.tool = call -> new ToolOutcome.Accepted();
+        askFor(List.of(call("a", "job", "same"), call("b", "job", "same")));
         world.settle();
         var turn = world.state.current();
         var before = List.copyOf(turn.calls());
@@ -60,17 +61,9 @@ class ToolStepTest {
         var plan = new Plan(world.state, Map.of(), world.now);
         plan.append(Results.unknown(turn, world.now, turn.call("a"), "it timed out"));
 
-        assertThat(plan.state.current().repeatsUnknown(turn.call("b"))).isTrue();
-        assertThat(turn.repeatsUnknown(turn.call("b"))).isFalse();
+        assertThat(plan.state.unknownCalls().holding("job")).hasSize(1);
+        assertThat(world.state.unknownCalls().holding("job")).isEmpty();
         assertThat(turn.calls()).isEqualTo(before);
-    }
-
-    private boolean deliverAll() {
-        boolean any = false;
-        while (world.deliver()) {
-            any = true;
-        }
-        return any;
     }
 
     private void askFor(List<? extends JsonNode> calls) {

@@ -1,8 +1,11 @@
 package dev.roundtrip.conversation.check;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.roundtrip.conversation.CallOutcome;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,23 +43,35 @@ public record Label(
         }
     }
 
-    /** A tool call and its result, by message number. A broken or unfinished history lacks one of the two. */
+    /**
+     * A tool call and its result, by message number. A broken or unfinished history lacks one of the two.
+     *
+     * @param outcome known only for a call that Roundtrip handled
+     */
     public record Pair(
             String toolUseId,
             @Nullable String name,
             @Nullable Integer callMessage,
             @Nullable Integer resultMessage,
-            boolean isError) {}
+            boolean isError,
 
-    /** The label in a longer history, where this many messages come first and the model calls are known. */
-    public Label placed(int before, @Nullable Integer from, @Nullable Integer into) {
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            CallOutcome outcome) {}
+
+    /** The label in a longer history, where this many messages come first and the calls are known. */
+    public Label placed(
+            int before,
+            @Nullable Integer from,
+            @Nullable Integer into,
+            Function<String, @Nullable CallOutcome> outcomeOf) {
         List<Pair> moved = pairs.stream()
                 .map(pair -> new Pair(
                         pair.toolUseId,
                         pair.name,
                         pair.callMessage == null ? null : pair.callMessage + before,
                         pair.resultMessage == null ? null : pair.resultMessage + before,
-                        pair.isError))
+                        pair.isError,
+                        outcomeOf.apply(pair.toolUseId)))
                 .toList();
         return new Label(number + before, role, kind, from, into, moved, preview);
     }
@@ -79,7 +94,9 @@ public record Label(
     }
 
     private String otherHalf(Pair pair) {
-        String result = pair.isError ? "error" : "result";
+        String result = pair.outcome == CallOutcome.UNKNOWN
+                ? "unknown outcome"
+                : pair.outcome == CallOutcome.NOT_RUN ? "not-run notice" : pair.isError ? "error" : "result";
         if (kind == Kind.TOOL_RESULTS) {
             return result + (pair.callMessage == null ? " of no call" : " of the call in message " + pair.callMessage);
         }

@@ -125,7 +125,8 @@ public final class Labels {
                 call == null ? null : call.text("name"),
                 call == null ? null : call.message() + 1,
                 result == null ? null : result.message() + 1,
-                result != null && result.json().path("is_error").booleanValue());
+                result != null && result.json().path("is_error").booleanValue(),
+                null);
     }
 
     private static String preview(List<Block> content) {
