@@ -97,11 +97,30 @@ class McpHandshakeTest {
     }
 
     @Test
+    void anOlderServerThatLetsAnyRequestInIsNeverProbed() {
+        bench.server = mcp.except("ping", call -> call.result("{}"));
+
+        assertThat(run(bench.toolbox(SERVER))).isEqualTo(ok("ok"));
+        assertThat(mcp.methods).doesNotContain(PROBE);
+    }
+
+    @Test
+    void aNewerServerThatAnswersAPingAsAnOlderOneIsFound() {
+        mcp.stateless = true;
+        bench.server = mcp.except(
+                "ping",
+                call -> call.http.answer(
+                        200, call.reply("result", Workbench.json("{}")).toString()));
+
+        assertThat(run(bench.toolbox(SERVER))).isEqualTo(ok("ok"));
+    }
+
+    @Test
     void aNewerServerThatIsSlowToAnswerTheProbeIsFound() {
         mcp.stateless = true;
         var probe = new CompletableFuture<Received>();
         bench.server = request -> {
-            if (!probe.complete(request)) {
+            if (!request.body().contains(PROBE) || !probe.complete(request)) {
                 mcp.accept(request);
             }
             if (request.body().contains("\"initialize\"")) {

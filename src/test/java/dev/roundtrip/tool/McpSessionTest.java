@@ -78,6 +78,7 @@ class McpSessionTest {
                 named("404 and -32001", call -> call.error(404, -32001, "Session not found", false)),
                 named("404 with the id", call -> call.error(404, -32600, "Session not found")),
                 named("404 in plain text", call -> call.http.answer(404, "session not found")),
+                named("an empty 404", call -> call.http.answer(404, "")),
                 named("400 with the id", call -> call.error(400, -32000, "Bad Request: No valid session ID provided")),
                 named("400 in plain text", call -> call.http.answer(400, "Invalid session ID")),
                 named("401", call -> call.error(401, -32000, "Unauthorized: No valid session ID provided")));
@@ -102,6 +103,14 @@ class McpSessionTest {
         };
         assertThat(run()).isEqualTo(Workbench.error("HTTP 400: MCP error: The receipt could not be printed"));
         assertThat(mcp.calls).hasSize(1 + 1);
+    }
+
+    @Test
+    void aToolsOwn404IsNotTakenForALostSession() {
+        mcp.onCall = call -> call.http.answer(404, "No such receipt");
+
+        assertThat(run()).isEqualTo(Workbench.error("HTTP 404: No such receipt"));
+        assertThat(mcp.methods).containsOnlyOnce("tools/call");
     }
 
     @Test

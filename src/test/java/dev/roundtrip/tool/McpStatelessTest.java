@@ -10,6 +10,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only revision 2026-07-28 has. */
 class McpStatelessTest {
@@ -63,10 +65,16 @@ class McpStatelessTest {
         assertThat(toolbox.describe()).map(ToolInfo::name).containsExactly("t");
     }
 
-    @Test
-    void aCallThatLacksANewHeaderIsSentAgainWithIt() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aHeaderThatAnUpgradedServerWantsIsLearntOnce(boolean wasStateless) {
+        mcp.stateless = wasStateless;
+        Toolbox toolbox = bench.toolbox(McpToolTest.SERVER);
+        bench.run(toolbox, "t", "{}");
+        mcp.calls.clear();
+        mcp.stateless = true;
+        mcp.tools = List.of(tool("t", "{'city': {'type': 'string', 'x-mcp-header': 'City'}}"));
         mcp.onCall = call -> {
-            mcp.tools = List.of(tool("t", "{'city': {'type': 'string', 'x-mcp-header': 'City'}}"));
             if (call.http.headers().contains("Mcp-Param-City")) {
                 call.result(StandInMcp.OK);
             } else {
@@ -74,7 +82,11 @@ class McpStatelessTest {
             }
         };
 
-        assertThat(run("{'city': 'Oslo'}")).isEqualTo(ok("ok"));
+        assertThat(bench.run(toolbox, "t", "{'city': 'Oslo'}")).isEqualTo(ok("ok"));
+        assertThat(bench.run(toolbox, "t", "{'city': 'Rome'}")).isEqualTo(ok("ok"));
+        assertThat(mcp.calls)
+                .map(call -> call.http.headers().get("Mcp-Param-City"))
+                .containsExactly(null, "Oslo", "Rome");
     }
 
     @Test

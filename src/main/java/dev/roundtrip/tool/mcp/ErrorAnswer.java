@@ -1,6 +1,7 @@
 package dev.roundtrip.tool.mcp;
 
 import java.net.URI;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -60,9 +61,9 @@ public final class ErrorAnswer extends RuntimeException {
         return status == 307 || status == 308;
     }
 
-    /** The protocol's answer to an unknown session. A 404 with the request's id may come from the tool instead. */
+    /** As the official SDKs answer an unknown session. Any other 404 may be the tool's own, passed on by a gateway. */
     boolean saysSessionEnded() {
-        return status == 404 && !namesRequest;
+        return status == 404 && !namesRequest && text.toLowerCase(Locale.ROOT).contains("session");
     }
 
     boolean saysHeadersMismatch() {

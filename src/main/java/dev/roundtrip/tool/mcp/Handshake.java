@@ -44,7 +44,8 @@ final class Handshake {
     Mono<Connection> connect(McpCaller caller) {
         Mono<Connection> probe = redirected(configured, uri -> probe(uri, caller), MAX_REDIRECTS);
         Mono<Connection> initialize = redirected(configured, uri -> initialize(uri, caller), MAX_REDIRECTS);
-        return Mono.defer(() -> initializeFirst ? initializeOrElse(initialize, probe) : race(probe, initialize))
+        return Mono.defer(() -> initializeFirst ? Mono.just(true) : answersAsOlderServer(caller))
+                .flatMap(older -> older ? initializeOrElse(initialize, probe) : race(probe, initialize))
                 .doOnNext(connection -> initializeFirst = !connection.isStateless())
                 .timeout(TIMEOUT)
                 .doOnError(TimeoutException.class, silence -> initializeFirst = false);
@@ -52,6 +53,17 @@ final class Handshake {
 
     void preferInitialize() {
         initializeFirst = true;
+    }
+
+    /**
+     * An older server without sessions lets the probe in, and some then fail until they are restarted. A ping is safe
+     * with them all, and their result lacks the type that the stateless revision gives to each.
+     */
+    private Mono<Boolean> answersAsOlderServer(McpCaller caller) {
+        return redirected(configured, uri -> stateless(uri).ask("ping", Json.object(), caller), MAX_REDIRECTS)
+                .map(pong -> !pong.has("resultType"))
+                .timeout(headStart)
+                .onErrorReturn(false);
     }
 
     /** An older server may never answer the probe, and a newer one may only be slow, so the probe is not given up. */
@@ -86,7 +98,7 @@ final class Handshake {
 
     /** Some older servers answer a request that they do not know with an empty result. */
     private Mono<Connection> probe(URI uri, McpCaller caller) {
-        var connection = new Connection(http, uri, StatelessRevision.NAME, null, Json.object());
+        Connection connection = stateless(uri);
         return connection
                 .ask("server/discover", Json.object(), caller)
                 .filter(server -> server.path("supportedVersions")
@@ -94,6 +106,10 @@ final class Handshake {
                         .anyMatch(revision -> revision.asText().equals(StatelessRevision.NAME)))
                 .map(server -> connection)
                 .switchIfEmpty(Mono.error(Handshake::noCommonRevision));
+    }
+
+    private Connection stateless(URI uri) {
+        return new Connection(http, uri, StatelessRevision.NAME, null, Json.object());
     }
 
     private Mono<Connection> initialize(URI uri, McpCaller caller) {
@@ -117,7 +133,7 @@ final class Handshake {
     }
 
     /** The headers hold credentials, so they go to no other origin. */
-    private Mono<Connection> redirected(URI uri, Function<URI, Mono<Connection>> request, int redirectsLeft) {
+    private <T> Mono<T> redirected(URI uri, Function<URI, Mono<T>> request, int redirectsLeft) {
         return Mono.defer(() -> request.apply(uri)).onErrorResume(ErrorAnswer.class, answer -> {
             URI target = answer.location();
             if (target == null || !answer.asksToRepeatElsewhere() || !isSameOrigin(target)) {

@@ -6,6 +6,8 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -14,7 +16,7 @@ import reactor.core.publisher.Mono;
 
 /**
  * An MCP server, in whichever revision of the protocol it speaks at the moment. Tools and results are JSON as it sent
- * them. This is the only place that sends a call again, and it does so once, if the first provably reached no tool.
+ * them. This is the only place that sends a call again, and it does so only if the call provably reached no tool.
  */
 public final class McpLink {
     private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(3);
@@ -22,6 +24,9 @@ public final class McpLink {
     private final Duration patience;
     private final Handshake handshake;
     private final Connections connections;
+    /** By name, the tools that have come to want other arguments repeated in headers. */
+    private final Map<String, JsonNode> relisted = new ConcurrentHashMap<>();
+
     private volatile boolean listedStateless;
 
     /** @param timeout of a listing or a call. A request that only tests the server is given a part of it */
@@ -57,13 +62,17 @@ public final class McpLink {
         }
     }
 
+    /** A server that changes its revision may also want new headers, so there can be two refusals to get past. */
     public Mono<JsonNode> call(JsonNode tool, JsonNode arguments, McpCaller caller) {
-        return attempt(tool, arguments, caller)
+        Mono<JsonNode> attempt =
+                Mono.defer(() -> attempt(relisted.getOrDefault(tool.path("name").asText(), tool), arguments, caller));
+        return attempt.onErrorResume(
+                        failure -> failure instanceof TurnedAway refusal && !refusal.answer.saysHeadersMismatch(),
+                        refusal -> attempt)
                 .onErrorResume(
-                        TurnedAway.class,
-                        first -> current(tool, first.answer, caller)
-                                .flatMap(current -> attempt(current, arguments, caller)))
-                .onErrorMap(TurnedAway.class, second -> second.answer);
+                        failure -> failure instanceof TurnedAway refusal && refusal.answer.saysHeadersMismatch(),
+                        refusal -> relist(tool, caller).then(attempt))
+                .onErrorMap(TurnedAway.class, refusal -> refusal.answer);
     }
 
     private Mono<JsonNode> attempt(JsonNode tool, JsonNode arguments, McpCaller caller) {
@@ -111,16 +120,13 @@ public final class McpLink {
                 .onErrorReturn(false);
     }
 
-    /** After a mismatch of headers, the tool may have come to want other arguments repeated in them. */
-    private Mono<JsonNode> current(JsonNode tool, ErrorAnswer refusal, McpCaller caller) {
-        if (!refusal.saysHeadersMismatch()) {
-            return Mono.just(tool);
-        }
+    private Mono<Void> relist(JsonNode tool, McpCaller caller) {
         return connections
                 .use(caller, (connection, discard) -> new ToolListing(connection, caller).all())
                 .flatMapIterable(tools -> tools)
                 .filter(listed -> listed.path("name").equals(tool.path("name")))
-                .last(tool);
+                .doOnNext(listed -> relisted.put(listed.path("name").asText(), listed))
+                .then();
     }
 
     /** The client's default would start a thread for each call that is ready at the same time. */
