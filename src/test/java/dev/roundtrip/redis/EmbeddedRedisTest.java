@@ -31,7 +31,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 @DisabledOnOs(OS.WINDOWS)
 class EmbeddedRedisTest {
-    private static final Optional<String> BINARY = Optional.ofNullable(System.getProperty("redis.binary"));
+    private static final Optional<String> BINARY =
+            Optional.ofNullable(System.getProperty("redis.binary")).filter(binary -> !binary.equals("bundled"));
 
     private final List<Process> services = new ArrayList<>();
 

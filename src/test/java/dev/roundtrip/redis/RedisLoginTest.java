@@ -78,22 +78,32 @@ class RedisLoginTest {
         var both = Files.writeString(
                 folder.resolve("both.crt"),
                 Files.readString(tls.certificate()) + Files.readString(other.certificate()));
-        try (var node = startOrSkip(tls, "cluster-enabled yes", "tls-cluster yes", "cluster-announce-ip 127.0.0.1");
-                var stranger = startOrSkip(other)) {
-            node.call(Stream.concat(
-                            Stream.of("CLUSTER", "ADDSLOTS"),
-                            IntStream.range(0, 16384).mapToObj(String::valueOf))
-                    .toArray(String[]::new));
+        var url = "rediss+cluster://:s3cret@localhost:" + tls.port();
+        try (var node = clusterOfOne(tls, tls.port())) {
             eventually().until(() -> node.call("CLUSTER", "INFO").contains("cluster_state:ok"));
-            try (var test = new TestLink("rediss+cluster://:s3cret@localhost:" + tls.port(), "ca=" + both)) {
+            try (var test = new TestLink(url, "ca=" + both)) {
                 assertThat(test.increment("count", PLAIN)).isEqualTo(1);
-
-                node.call("CONFIG", "SET", "cluster-announce-tls-port", String.valueOf(other.port()));
-                eventually().until(() -> test.health().refusal() != null);
-                assertRefused(test, "subject alternative names");
-                assertThat(stranger.call("DBSIZE")).isEqualTo("0");
             }
         }
+        try (var node = clusterOfOne(tls, other.port());
+                var stranger = startOrSkip(other);
+                var test = new TestLink(url, "ca=" + both, "timeout=500ms")) {
+            assertThat(node.call("CLUSTER", "SLOTS")).contains(RedisServer.HOST + "\n");
+            assertRefused(test, "subject alternative names");
+            assertThat(stranger.call("DBSIZE")).isEqualTo("0");
+        }
+    }
+
+    private static RedisServer clusterOfOne(RedisTls tls, int announcedPort) {
+        var node = startOrSkip(
+                tls,
+                "cluster-enabled yes",
+                "tls-cluster yes",
+                "cluster-announce-ip " + RedisServer.HOST,
+                "cluster-announce-tls-port " + announcedPort);
+        var slots = IntStream.range(0, 16384).mapToObj(String::valueOf);
+        node.call(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray(String[]::new));
+        return node;
     }
 
     private static RedisServer startOrSkip(RedisTls tls, String... config) {

@@ -20,8 +20,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import redis.embedded.core.ExecutableProvider;
 
 /**
- * A real Redis process on a free loopback port. It runs the program in the property {@code redis.binary}, else the
- * {@code redis-server} on the PATH, else the bundled one.
+ * A real Redis process on a free loopback port. It runs the program in the property {@code redis.binary} (a path, or
+ * {@code bundled}), else the {@code redis-server} on the PATH, else the bundled one.
  */
 public final class RedisServer implements AutoCloseable {
     public static final String HOST = "127.0.0.1";
@@ -204,7 +204,7 @@ public final class RedisServer implements AutoCloseable {
     private static String findBinary() {
         var chosen = System.getProperty("redis.binary", "");
         if (!chosen.isEmpty()) {
-            return chosen;
+            return chosen.equals("bundled") ? bundledBinary() : chosen;
         }
         try {
             return ExecutableProvider.newExecutableInPath("redis-server").get().getAbsolutePath();
