@@ -1,5 +1,8 @@
 package dev.roundtrip.agent;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,6 +19,15 @@ public record Endpoint(String method, Template url, Map<String, Template> header
                 .flatMap(Template::slots)
                 .anyMatch(slot ->
                         slot.scope().equals("input") && slot.path().get(0).equals(field));
+    }
+
+    /** The names in the URL's own query. */
+    public List<String> queryNames() {
+        return Stream.of(url.join(slot -> "").split("\\?", 2))
+                .skip(1)
+                .flatMap(query -> Stream.of(query.split("&")))
+                .map(pair -> URLDecoder.decode(pair.split("=", 2)[0], UTF_8))
+                .toList();
     }
 
     /** Leaves the secrets out. */

@@ -113,13 +113,17 @@ public final class Schema {
     private static List<String> describe(List<Error> errors) {
         var lines = new ArrayList<>(errors.stream()
                 .limit(MAX_VIOLATIONS)
-                .map(error -> shortened(error.getInstanceLocation() + ": " + error.getMessage()))
+                .map(error -> shortened(error.getInstanceLocation() + ": " + cause(error)))
                 .distinct()
                 .toList());
         if (errors.size() > MAX_VIOLATIONS) {
             lines.add("and " + (errors.size() - MAX_VIOLATIONS) + " more");
         }
         return lines;
+    }
+
+    private static String cause(Error error) {
+        return "false".equals(error.getKeyword()) ? "cannot be set; leave it out" : error.getMessage();
     }
 
     private static String dialect(JsonNode source) {

@@ -25,19 +25,29 @@ import org.yaml.snakeyaml.nodes.Tag;
 /** Builds a {@link Yaml} tree. Scalars are typed as in JSON, so {@code no} and {@code 007} stay text. */
 final class YamlParser {
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d{0,99})(\\.\\d{1,99})?([eE][-+]?\\d{1,3})?");
-    private static final int MAX_VALUES = 500_000;
 
     private final String file;
+    private final Limits limits;
     private int values;
 
-    YamlParser(String file) {
+    record Limits(int characters, int values, int depth) {
+        static final Limits FILE = new Limits(3 << 20, 500_000, 50);
+
+        static Limits of(String text) {
+            return new Limits(Integer.MAX_VALUE, Math.max(FILE.values, text.length() / 8), 200);
+        }
+    }
+
+    YamlParser(String file, Limits limits) {
         this.file = file;
+        this.limits = limits;
     }
 
     Yaml parse(Reader text) {
         var options = new LoaderOptions();
-
-        options.setMaxAliasesForCollections(MAX_VALUES);
+        options.setCodePointLimit(limits.characters());
+        options.setNestingDepthLimit(limits.depth());
+        options.setMaxAliasesForCollections(limits.values());
         try {
             Node root = new org.yaml.snakeyaml.Yaml(options).compose(text);
             return root == null ? leaf(1, "", MissingNode.getInstance(), "") : build(root, line(root), "");
@@ -56,9 +66,9 @@ final class YamlParser {
     }
 
     private Yaml build(Node node, int line, String path) {
-        if (node.isTwoStepsConstruction() || ++values > MAX_VALUES) {
+        if (node.isTwoStepsConstruction() || ++values > limits.values()) {
             throw new InvalidFile(
-                    file, line, "aliases make this file endless, or larger than " + MAX_VALUES + " values");
+                    file, line, "aliases make this file endless, or larger than " + limits.values() + " values");
         }
         if (node instanceof MappingNode mapping) {
             return mapping(mapping, line, path);
@@ -108,7 +118,7 @@ final class YamlParser {
 
     private static JsonNode typed(ScalarNode scalar) {
         String text = scalar.getValue();
-        if (!scalar.isPlain()) {
+        if (!scalar.isPlain() || scalar.getTag().equals(Tag.STR)) {
             return TextNode.valueOf(text);
         }
         if (scalar.getTag().equals(Tag.NULL)) {

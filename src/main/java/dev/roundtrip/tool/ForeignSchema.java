@@ -1,24 +1,32 @@
 package dev.roundtrip.tool;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Names;
 import dev.roundtrip.json.Digest;
 import dev.roundtrip.json.Json;
-import dev.roundtrip.json.LinearPattern;
+import dev.roundtrip.json.KeyCase;
 import dev.roundtrip.json.Schema;
 import dev.roundtrip.json.Subschemas;
+import dev.roundtrip.tool.schema.ImportedSchema;
+import dev.roundtrip.tool.schema.SchemaImporter;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** An input schema from an MCP server or an OpenAPI document, reshaped so that the Messages API takes it. */
 final class ForeignSchema {
-    private static final int MAX_BYTES = 256 << 10;
     private static final int MAX_BRANCHES = 200;
     private static final int MAX_KEY_LENGTH = 64;
-    private static final List<String> COMBINERS = List.of("allOf", "anyOf", "oneOf");
+    private static final List<String> COMBINERS = List.of("allOf", "anyOf");
+    /** These name properties by their own keys, so only the exact schema keeps them once a key is changed. */
+    private static final List<String> RULES_BY_KEY =
+            List.of("if", "then", "else", "not", "dependentRequired", "dependentSchemas", "propertyNames");
 
     private final Schema exact;
     private final Schema shown;
@@ -27,16 +35,13 @@ final class ForeignSchema {
 
     /** Throws {@link IllegalArgumentException} if it cannot be used. */
     ForeignSchema(JsonNode source) {
-        if (!source.isObject() || !source.path("type").asText("object").matches("object|")) {
-            throw new IllegalArgumentException("its input schema does not describe an object");
-        }
-        if (Json.bytes(source).length > MAX_BYTES) {
-            throw new IllegalArgumentException("its input schema is larger than " + (MAX_BYTES >> 10) + " KB");
-        }
-        ObjectNode modern = ((ObjectNode) source).deepCopy().put("type", "object");
-        Subschemas.visit(modern, ForeignSchema::modernise);
+        this(SchemaImporter.whole(requireObject(source)));
+    }
+
+    ForeignSchema(ImportedSchema imported) {
+        ObjectNode modern = imported.json().deepCopy().put("type", "object");
         exact = new Schema(modern);
-        ObjectNode flat = withLegalKeys(flattened(modern));
+        ObjectNode flat = withLegalKeys(flattened(withoutForbidden(modern)));
         shown = flat.equals(modern) ? exact : new Schema(flat);
     }
 
@@ -58,42 +63,34 @@ final class ForeignSchema {
             restored.set(ownKeyByShown.getOrDefault(key, key), value);
         });
         List<String> violations = exact.violations(restored);
+        if (violations.isEmpty()) {
+            violations = KeyCase.mismatch(restored, exact).stream().toList();
+        }
         if (!violations.isEmpty()) {
             throw new IllegalArgumentException(String.join("; ", violations));
         }
         return restored;
     }
 
-    /** Rewrites the forms of older drafts as draft 2020-12. A pattern that cannot be run is left to the server. */
-    private static void modernise(ObjectNode schema) {
-        schema.remove(List.of("$schema", "id"));
-        if (schema.path("items").isArray()) {
-            schema.set("prefixItems", schema.remove("items"));
-            schema.optional("additionalItems").ifPresent(rest -> schema.set("items", schema.remove("additionalItems")));
+    private static JsonNode requireObject(JsonNode source) {
+        if (!source.isObject() || !source.path("type").asText("object").matches("(?i)object|")) {
+            throw new IllegalArgumentException("its input schema does not describe an object");
         }
-        moderniseBound(schema, "exclusiveMinimum", "minimum");
-        moderniseBound(schema, "exclusiveMaximum", "maximum");
-        if (schema.path("required").isBoolean()) {
-            schema.remove("required");
-        }
-        if (schema.has("pattern") && !runs(schema.get("pattern").asText())) {
-            schema.remove("pattern");
-        }
+        return source;
     }
 
-    private static void moderniseBound(ObjectNode schema, String exclusive, String inclusive) {
-        if (schema.path(exclusive).isBoolean() && schema.remove(exclusive).booleanValue() && schema.has(inclusive)) {
-            schema.set(exclusive, schema.remove(inclusive));
-        }
-    }
-
-    private static boolean runs(String pattern) {
-        try {
-            var unused = new LinearPattern(pattern);
-            return true;
-        } catch (IllegalArgumentException e) {
-            return false;
-        }
+    /** A property that cannot be set is not offered. Within a condition, it says when the condition is met. */
+    private static ObjectNode withoutForbidden(ObjectNode root) {
+        ObjectNode copy = root.deepCopy();
+        Set<JsonNode> conditions = Collections.newSetFromMap(new IdentityHashMap<>());
+        Subschemas.visit(copy, schema -> {
+            Subschemas.visit(schema.path("if"), conditions::add);
+            Subschemas.visit(schema.path("not"), conditions::add);
+            if (!conditions.contains(schema) && schema.get("properties") instanceof ObjectNode properties) {
+                properties.removeIf(BooleanNode.FALSE::equals);
+            }
+        });
+        return copy;
     }
 
     /** The API wants plain properties at the root, so those of every branch are gathered there. */
@@ -104,7 +101,7 @@ final class ForeignSchema {
         }
         flat.remove(List.of("properties", "required"));
         gather(root, root, true, flat);
-        String choices = (root.has("oneOf") ? root.path("oneOf") : root.path("anyOf"))
+        String choices = root.path("anyOf")
                 .valueStream()
                 .map(branch -> branch.has("$ref")
                         ? Subschemas.resolve(root, branch.get("$ref").asText())
@@ -160,7 +157,7 @@ final class ForeignSchema {
         });
         if (!shownByOwn.isEmpty()) {
             JsonNode required = root.path("required");
-            root.set("properties", properties);
+            root.remove(RULES_BY_KEY).set("properties", properties);
             var renamed = root.putArray("required");
             required.forEach(key -> renamed.add(shownByOwn.getOrDefault(key.asText(), key.asText())));
         }

@@ -45,8 +45,7 @@ final class OpenApiTools {
 
     private static Tool tool(ToolSource.OpenApi source, Document document, Yaml key) {
         ToolOptions options = source.selection().optionsOf(key.text());
-        Operation operation = document.operation(
-                key.text(), options.pinned().keySet(), source.endpoint().headers()::containsKey);
+        Operation operation = document.operation(key.text(), options.pinned().keySet(), source.endpoint());
         operation
                 .omitted()
                 .forEach(part -> LOG.warn(key.error(part + " is optional and not supported, so it is left out")
@@ -80,7 +79,7 @@ final class OpenApiTools {
                     .path(operation.path(input))
                     .query(operation.query(input))
                     .headersUnlessSet(operation.headers(input));
-            operation.body(input).ifPresent(body -> call.body(MediaType.valueOf(operation.bodyType()), body));
+            operation.body(input).ifPresent(body -> call.body(MediaType.valueOf(body.type()), body.bytes()));
             return call.response();
         }
 

@@ -97,7 +97,7 @@ class OpenApiToolTest {
                 "{'body': {'note': 'a&b', 'tags': [1, 2], 'ids': [3, 4], 'card': {'cvc': 5}}}");
 
         assertThat(bench.last().headers().get("Content-Type")).isEqualTo("application/x-www-form-urlencoded");
-        assertThat(bench.last().body()).isEqualTo("note=a%26b&tags=1&tags=2&ids=3%7C4&card%5Bcvc%5D=5");
+        assertThat(bench.last().body()).isEqualTo("note=a%26b&tags=1&tags=2&ids=3%7C4&card=%7B%22cvc%22%3A5%7D");
     }
 
     @ParameterizedTest

@@ -66,8 +66,10 @@ final class Workbench implements AfterEachCallback {
     }
 
     Workbench() {
-        listener = vertx.createHttpServer(
-                        new HttpServerOptions().setAcceptBacklog(1000).setHttp2ClearTextEnabled(false))
+        listener = vertx.createHttpServer(new HttpServerOptions()
+                        .setAcceptBacklog(1000)
+                        .setMaxInitialLineLength(16_384)
+                        .setHttp2ClearTextEnabled(false))
                 .connectionHandler(connection -> {
                     openConnections.incrementAndGet();
                     connection.closeHandler(closed -> openConnections.decrementAndGet());

@@ -1,17 +1,14 @@
 package dev.roundtrip.tool.openapi;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Escape;
-import dev.roundtrip.json.Json;
+import dev.roundtrip.tool.schema.ImportedSchema;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One operation, and how an input becomes its request. The input has a field for each parameter, and {@code body}.
@@ -23,43 +20,28 @@ import java.util.stream.Stream;
 public record Operation(
         String id,
         String method,
-        String pathTemplate,
+        PathTemplate template,
         String description,
-        ObjectNode inputSchema,
+        ImportedSchema inputSchema,
         List<Parameter> parameters,
-        String bodyType,
-        JsonNode formEncodings,
+        @Nullable BodyFormat bodyFormat,
+        FieldNames names,
         List<String> omitted) {
     public static final String BODY = "body";
-    static final String FORM = "application/x-www-form-urlencoded";
+
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Body(String type, byte[] bytes) {}
 
     public String path(JsonNode input) {
-        String path = pathTemplate;
-        for (Parameter parameter : in("path").toList()) {
-            path = path.replace(
-                    "{" + parameter.name() + "}", parameter.text(input.path(parameter.field()), Escape.PATH));
-        }
-        return path;
+        return fill(template.path(), input, Escape.PATH);
     }
 
     /** Escaped {@code name=value} pairs. */
     public List<String> query(JsonNode input) {
-        return in("query")
-                .flatMap(parameter -> pairs(parameter, input.path(parameter.field())).stream())
+        return Stream.concat(
+                        template.query().stream().map(pair -> fill(pair, input, Escape.QUERY)),
+                        in("query").flatMap(parameter -> names.pairs(parameter, input.path(parameter.field()))))
                 .toList();
-    }
-
-    /** The keys of an exploded object become names in the query, where they must not pose as other parameters. */
-    private List<String> pairs(Parameter parameter, JsonNode value) {
-        if (parameter.spreadsKeys()) {
-            in("query")
-                    .filter(other -> !other.equals(parameter) && value.has(other.name()))
-                    .findFirst()
-                    .ifPresent(other -> {
-                        throw new IllegalArgumentException(parameter.field() + " cannot hold the key " + other.name());
-                    });
-        }
-        return parameter.pairs(value);
     }
 
     public Map<String, String> headers(JsonNode input) {
@@ -71,33 +53,24 @@ public record Operation(
         return headers;
     }
 
-    public Optional<byte[]> body(JsonNode input) {
-        return input.optional(BODY).filter(body -> !bodyType.isEmpty()).map(body -> {
-            if (bodyType.startsWith(FORM)) {
-                return form(body).getBytes(UTF_8);
-            }
-            return bodyType.contains("json") ? Json.bytes(body) : body.asText().getBytes(UTF_8);
-        });
+    /** Only JSON can write a null. */
+    public Optional<Body> body(JsonNode input) {
+        JsonNode body = input.path(BODY);
+        return bodyFormat == null
+                        || body.isMissingNode()
+                        || (body.isNull() && bodyFormat.kind() != BodyFormat.Kind.JSON)
+                ? Optional.empty()
+                : Optional.of(new Body(bodyFormat.type(), bodyFormat.write(body, names)));
     }
 
-    /** An object is written with brackets unless the document says otherwise, so its keys cannot pose as other fields. */
-    private String form(JsonNode body) {
-        if (!body.isObject()) {
-            throw new IllegalArgumentException("body must be an object");
-        }
-        return body.propertyStream()
-                .flatMap(field -> {
-                    boolean flat = field.getValue().isArray()
-                            && field.getValue().valueStream().allMatch(JsonNode::isValueNode);
-                    ObjectNode encoding =
-                            Json.object().put("name", field.getKey()).put("style", flat ? "form" : "deepObject");
-                    if (formEncodings.path(field.getKey()) instanceof ObjectNode declared
-                            && field.getValue().isArray()) {
-                        encoding.setAll(declared);
-                    }
-                    return Parameter.of(encoding, field.getKey(), "query").pairs(field.getValue()).stream();
-                })
-                .collect(Collectors.joining("&"));
+    private String fill(String part, JsonNode input, Escape place) {
+        return PathTemplate.fill(part, name -> {
+            Parameter parameter = in("path")
+                    .filter(each -> each.name().equals(name))
+                    .findFirst()
+                    .orElseThrow();
+            return parameter.text(input.path(parameter.field()), place);
+        });
     }
 
     private Stream<Parameter> in(String place) {

@@ -1,30 +1,55 @@
 package dev.roundtrip.tool.openapi;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.roundtrip.agent.Escape;
+import dev.roundtrip.json.Json;
 import java.util.List;
-import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
- * A value that an operation takes in its path, its query or a header.
+ * A value that an operation takes in its path, its query, a header or a form.
  *
  * @param field its name in the tool's input
- * @param json it is written as JSON text
  */
-record Parameter(String name, String field, String in, Style style, boolean explode, boolean json) {
-    static Parameter of(JsonNode declared, String field, String in) {
-        String written = declared.path("style").asText(in.equals("query") ? "form" : "simple");
-        Style style = Style.valueOf(written.replaceAll("([A-Z])", "_$1").toUpperCase(Locale.ROOT));
+record Parameter(String name, String field, String in, Style style, boolean explode, AsJson asJson) {
+    /** How much of a value is written as JSON text, since a style has no other way to write it. */
+    enum AsJson {
+        WHOLE,
+        OBJECTS,
+        NESTED
+    }
+
+    static Parameter of(JsonNode declared, String field) {
+        String in = declared.path("in").asText();
+        Style style = Style.named(declared.path("style").asText(in.equals("query") ? "form" : "simple"));
         boolean explode = declared.path("explode").asBoolean(style == Style.FORM);
-        return new Parameter(declared.path("name").asText(), field, in, style, explode, declared.has("content"));
+        boolean json = declared.path("content").propertyStream().anyMatch(type -> BodyFormat.isJson(type.getKey()));
+        return new Parameter(
+                declared.path("name").asText(), field, in, style, explode, json ? AsJson.WHOLE : AsJson.NESTED);
     }
 
-    boolean spreadsKeys() {
-        return explode && !json && style != Style.DEEP_OBJECT;
+    /** A field of a form has a style only if its encoding gives a part of one. Otherwise its content type counts. */
+    static Parameter inForm(String name, JsonNode encoding) {
+        boolean styled = Stream.of("style", "explode", "allowReserved").anyMatch(encoding::has);
+        Style style = Style.named(encoding.path("style").asText("form"));
+        boolean explode = encoding.path("explode").asBoolean(style == Style.FORM);
+        boolean json = BodyFormat.isJson(encoding.path("contentType").asText());
+        return new Parameter(
+                name, name, "form", style, explode, styled ? AsJson.NESTED : json ? AsJson.WHOLE : AsJson.OBJECTS);
     }
 
+    /** Escaped {@code name=value} pairs. */
     List<String> pairs(JsonNode value) {
+        if (asJson == AsJson.NESTED && style == Style.DEEP_OBJECT) {
+            return style.pairs(name, value, explode);
+        }
+        if (asJson == AsJson.NESTED && explode && value.isObject()) {
+            return value.propertyStream()
+                    .flatMap(field -> style.pairs(field.getKey(), flat(field.getValue(), true), true).stream())
+                    .toList();
+        }
         return style.pairs(name, written(value), explode);
     }
 
@@ -33,6 +58,27 @@ record Parameter(String name, String field, String in, Style style, boolean expl
     }
 
     private JsonNode written(JsonNode value) {
-        return json && !value.isMissingNode() ? TextNode.valueOf(value.toString()) : value;
+        return asJson == AsJson.WHOLE && !value.isMissingNode()
+                ? TextNode.valueOf(value.toString())
+                : flat(value, asJson == AsJson.OBJECTS);
+    }
+
+    /** The value with only scalars in it, and no nulls. */
+    private static JsonNode flat(JsonNode value, boolean objectAsJson) {
+        if (value.isArray()) {
+            return Json.array()
+                    .addAll(value.valueStream().map(Parameter::scalar).toList())
+                    .removeNulls();
+        }
+        if (value.isObject() && !objectAsJson) {
+            ObjectNode flat = Json.object();
+            value.forEachEntry((key, field) -> flat.set(key, scalar(field)));
+            return flat.removeNulls();
+        }
+        return scalar(value);
+    }
+
+    private static JsonNode scalar(JsonNode value) {
+        return value.isContainerNode() ? TextNode.valueOf(value.toString()) : value;
     }
 }

@@ -24,6 +24,14 @@ public enum Style {
         this.delimiter = delimiter;
     }
 
+    /** Throws {@link IllegalArgumentException} if OpenAPI has none of this name. */
+    static Style named(String written) {
+        return Stream.of(values())
+                .filter(style -> style.name().replace("_", "").equalsIgnoreCase(written))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("the style " + written + " is not one of OpenAPI's"));
+    }
+
     /** Escaped {@code name=value} pairs; none for an absent value. */
     public List<String> pairs(String name, JsonNode value, boolean explode) {
         UnaryOperator<String> escape = text -> Escape.QUERY.apply(name, text);
