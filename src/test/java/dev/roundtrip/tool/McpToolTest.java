@@ -325,11 +325,27 @@ class McpToolTest {
 
     @ParameterizedTest
     @CsvSource({
-        "200, -32001, UNKNOWN", "200, -32603, UNKNOWN", "200, -32000, UNKNOWN", "200, 7, UNKNOWN",
-        "400, -32001, UNKNOWN", "400, -32603, UNKNOWN", "404, -32001, UNKNOWN", "500, -32602, UNKNOWN",
-        "502, -32602, UNKNOWN", "503, -32601, UNKNOWN", "504, -32022, UNKNOWN", "504, -32020, UNKNOWN",
-        "200, -32602, ERROR", "200, -32042, ERROR", "200, -32020, ERROR", "400, -32021, ERROR",
-        "400, -32000, ERROR", "400, -32602, ERROR", "404, -32602, ERROR", "403, -32000, ERROR"
+        "200, -32001, UNKNOWN",
+        "200, -32603, UNKNOWN",
+        "200, -32000, UNKNOWN",
+        "200, 7, UNKNOWN",
+        "400, -32001, UNKNOWN",
+        "400, -32603, UNKNOWN",
+        "404, -32001, UNKNOWN",
+        "500, -32602, UNKNOWN",
+        "502, -32602, UNKNOWN",
+        "503, -32601, UNKNOWN",
+        "504, -32022, UNKNOWN",
+        "504, -32020, UNKNOWN",
+        "200, -32602, ERROR",
+        "200, -32042, ERROR",
+        "200, -32022, ERROR",
+        "200, -32020, ERROR",
+        "400, -32021, ERROR",
+        "400, -32000, ERROR",
+        "400, -32602, ERROR",
+        "404, -32602, ERROR",
+        "403, -32000, ERROR"
     })
     void aCallThatEndsInAnRpcErrorIsSentOnceAndIsUnknownUnlessItWasRefused(int status, int code, CallOutcome expected) {
         Toolbox toolbox = discovered(SERVER);
@@ -358,12 +374,13 @@ class McpToolTest {
         assertThat(mcp.calls).hasSameSizeAs(answers);
     }
 
-    @Test
-    void aServerThatFailsEveryRequestAlikeMayHaveRunTheCall() {
+    @ParameterizedTest
+    @ValueSource(ints = {200, 400, 500})
+    void aServerThatFailsEveryRequestAlikeMayHaveRunTheCall(int status) {
         Toolbox toolbox = discovered(SERVER);
         mcp.onCall = call -> {
-            bench.server = mcp.except("tools/list", list -> list.error(500, -32603, "Out of disk"));
-            call.error(500, -32603, "Out of disk");
+            bench.server = mcp.except("tools/list", list -> list.error(status, -32603, "Out of disk"));
+            call.error(status, -32603, "Out of disk");
         };
 
         assertThat(Workbench.outcome(bench.run(toolbox, "t", "{}"))).isEqualTo(CallOutcome.UNKNOWN);

@@ -11,6 +11,9 @@ public final class ErrorAnswer extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int HEADER_MISMATCH = -32020;
     private static final int UNSUPPORTED_REVISION = -32022;
+    /** A timeout and an internal error. */
+    private static final Set<Integer> FAULTS = Set.of(-32001, -32603);
+
     private static final Set<Integer> BUSY = Set.of(408, 429, 502, 503, 504);
 
     private final String method;
@@ -71,7 +74,13 @@ public final class ErrorAnswer extends RuntimeException {
     }
 
     boolean saysRevisionUnsupported() {
-        return status < 500 && Objects.equals(code, UNSUPPORTED_REVISION);
+        return status == 400 && Objects.equals(code, UNSUPPORTED_REVISION);
+    }
+
+    /** A fault can strike every request alike, after one has acted. Under 404, SDKs use these codes for a lost session. */
+    boolean mayBeRefusal() {
+        boolean fault = code != null && FAULTS.contains(code) && status != 404;
+        return asksToRepeatElsewhere() || (status / 100 == 4 && !fault);
     }
 
     boolean saysLoginRefused() {

@@ -97,9 +97,10 @@ public final class McpLink {
      */
     private Mono<Boolean> provesUnread(ErrorAnswer answer, Connection connection, Runnable discard, McpCaller caller) {
         boolean inSession = connection.sessionId() != null;
-        if (answer.saysRevisionUnsupported()
-                || answer.saysHeadersMismatch()
-                || (inSession && answer.saysSessionEnded())) {
+        boolean definedByProtocol = connection.isStateless()
+                ? answer.saysRevisionUnsupported() || answer.saysHeadersMismatch()
+                : inSession && answer.saysSessionEnded();
+        if (definedByProtocol) {
             discard.run();
             return Mono.just(true);
         } else if (answer.saysBusy() || (answer.saysLoginRefused() && !inSession)) {
@@ -114,7 +115,7 @@ public final class McpLink {
                     if (same || !(control.saysBusy() || control.saysLoginRefused())) {
                         discard.run();
                     }
-                    return Mono.just(same && (answer.status() / 100 == 4 || answer.asksToRepeatElsewhere()));
+                    return Mono.just(same && answer.mayBeRefusal());
                 })
                 .timeout(patience)
                 .onErrorReturn(false);
