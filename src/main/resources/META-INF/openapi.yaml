@@ -568,6 +568,14 @@ components:
         output_tokens: {type: integer, format: int64}
         cache_read_input_tokens: {type: integer, format: int64}
         cache_creation_input_tokens: {type: integer, format: int64}
+        cache_creation_1h_input_tokens:
+          type: integer
+          format: int64
+          description: The part of `cache_creation_input_tokens` that is cached for an hour. Left out when it is 0.
+    Repair:
+      type: string
+      description: A change to what the model sees, made so that the API accepts the request.
+      enum: [thinking, earlier_citations, media, unanswered, history, shortened, container, citations]
 
     NewTurn:
       type: object
@@ -603,7 +611,7 @@ components:
         is_error: {type: boolean}
     Turn:
       type: object
-      required: [id, session, status, text, pending, unknown_calls, agent_version, model_calls, tool_calls, usage, created_at]
+      required: [id, session, status, text, pending, unknown_calls, repairs, agent_version, model_calls, tool_calls, usage, created_at]
       properties:
         id: {type: string}
         session: {type: string}
@@ -619,6 +627,10 @@ components:
           type: array
           description: Its calls that may or may not have taken effect, until an approver reports on them.
           items: {$ref: "#/components/schemas/UnknownCall"}
+        repairs:
+          type: array
+          description: The repairs that changed what the model saw in this turn.
+          items: {$ref: "#/components/schemas/Repair"}
         model: {type: [string, "null"]}
         agent_version: {type: string}
         model_calls: {type: integer}
@@ -879,6 +891,7 @@ components:
         - $ref: "#/components/schemas/ToolCompletedEvent"
         - $ref: "#/components/schemas/ToolReportedEvent"
         - $ref: "#/components/schemas/ContextCompactedEvent"
+        - $ref: "#/components/schemas/ContextRepairedEvent"
         - $ref: "#/components/schemas/TurnStoppedEvent"
       discriminator:
         propertyName: event
@@ -895,6 +908,7 @@ components:
           tool.completed: "#/components/schemas/ToolCompletedEvent"
           tool.reported: "#/components/schemas/ToolReportedEvent"
           context.compacted: "#/components/schemas/ContextCompactedEvent"
+          context.repaired: "#/components/schemas/ContextRepairedEvent"
           turn.waiting: "#/components/schemas/TurnStoppedEvent"
           turn.completed: "#/components/schemas/TurnStoppedEvent"
           turn.incomplete: "#/components/schemas/TurnStoppedEvent"
@@ -1054,6 +1068,24 @@ components:
               properties:
                 summary: {type: [string, "null"]}
                 usage: {$ref: "#/components/schemas/Usage"}
+    ContextRepairedEvent:
+      type: object
+      description: A repair has changed what the model sees.
+      required: [id, event, data]
+      properties:
+        id: {type: string}
+        event: {type: string, enum: [context.repaired]}
+        data:
+          allOf:
+            - $ref: "#/components/schemas/Moment"
+            - type: object
+              required: [repair]
+              properties:
+                repair: {$ref: "#/components/schemas/Repair"}
+                paths:
+                  type: [array, "null"]
+                  description: The blocks that were replaced, such as `messages.2.content.0`, if it took only some.
+                  items: {type: string}
     TurnStoppedEvent:
       type: object
       description: The turn waits or has ended.

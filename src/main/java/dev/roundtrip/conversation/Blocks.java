@@ -1,5 +1,7 @@
 package dev.roundtrip.conversation;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.json.Json;
@@ -69,6 +71,11 @@ public final class Blocks {
             joined.put((byte) (joined.position() == 0 ? '[' : ',')).put(array.bytes(), 1, array.size() - 2);
         }
         return RawJson.wrap(joined.put((byte) ']').array());
+    }
+
+    /** Looks for ASCII JSON without parsing. With a quote in it, it cannot match inside a string, where those are escaped. */
+    static boolean hold(RawJson blocks, String json) {
+        return new String(blocks.bytes(), ISO_8859_1).contains(json);
     }
 
     static boolean isThinking(String type) {

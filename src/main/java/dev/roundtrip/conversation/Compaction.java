@@ -13,6 +13,7 @@ import java.util.Optional;
  */
 public record Compaction(int kept) {
     private static final int LONGEST_EXCERPTS = 100_000;
+    private static final int BYTES_PER_TOKEN = 4;
     private static final String INSTRUCTION = """
             [This conversation is about to be replaced by your summary of it. Write that summary now, as plain text, \
             and call no tool. Keep what you need in order to go on: what the user wants, decisions, facts and \
@@ -42,6 +43,16 @@ public record Compaction(int kept) {
         return helps ? Optional.of(new Compaction(parts.size() - cut)) : Optional.empty();
     }
 
+    /** Roughly how much a summary would stand for. Files are left out, since their bytes say nothing of their tokens. */
+    public long textTokensFreed(Context context, String turn) {
+        List<Part> parts = context.parts();
+        List<Part> freed = parts.subList(0, parts.size() - kept).stream()
+                .filter(part -> part.kind() != Kind.NOTE && !part.isMessageOf(turn))
+                .filter(part -> !Blocks.hold(part.content(), "\"type\":\"base64\""))
+                .toList();
+        return bytes(freed) / BYTES_PER_TOKEN;
+    }
+
     /**
      * The messages that ask for the summary.
      *
@@ -62,9 +73,7 @@ public record Compaction(int kept) {
         List<Part> parts = context.parts();
         int cut = parts.size() - kept;
         var compacted = new ArrayList<Part>();
-        parts.subList(0, cut).stream()
-                .filter(part -> part.kind() == Kind.USER && part.turn().equals(turn))
-                .forEach(compacted::add);
+        parts.subList(0, cut).stream().filter(part -> part.isMessageOf(turn)).forEach(compacted::add);
         compacted.add(Part.note("", "[A summary stands here for the earlier conversation.]\n\n" + summary));
         compacted.addAll(parts.subList(cut, parts.size()));
         return Context.of(compacted).withoutThinking();

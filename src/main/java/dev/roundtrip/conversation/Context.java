@@ -75,8 +75,7 @@ public final class Context {
             Context before = last == null ? withNote("", "[The conversation begins.]") : this;
             return before.plus(new Part(Kind.ASSISTANT, origin, "", message.content(), calls, Set.of()));
         }
-        List<ToolCall> answered =
-                last == null || !last.part().isReply() ? List.of() : last.part().calls();
+        List<ToolCall> answered = lastCalls();
         return plus(new Part(
                 answered.isEmpty() ? Kind.USER : Kind.RESULTS, origin, "", message.content(), answered, Set.of()));
     }
@@ -145,15 +144,9 @@ public final class Context {
         }
     }
 
-    public boolean hasAnyCall(Set<String> ids) {
-        for (Link link = last; link != null; link = link.before()) {
-            for (ToolCall call : link.part().calls()) {
-                if (ids.contains(call.id())) {
-                    return true;
-                }
-            }
-        }
-        return false;
+    /** The calls that the context ends with, which have no results yet. */
+    public List<ToolCall> lastCalls() {
+        return last == null || !last.part().isReply() ? List.of() : last.part().calls();
     }
 
     /** The positions in the log of the entries whose content is still here. */

@@ -29,6 +29,11 @@ record Part(Kind kind, int origin, String turn, RawJson content, List<ToolCall> 
         return kind == Kind.ASSISTANT;
     }
 
+    /** Whether it is the message that began this turn. */
+    boolean isMessageOf(String turnId) {
+        return kind == Kind.USER && turn.equals(turnId);
+    }
+
     Part with(RawJson newContent) {
         return new Part(kind, origin, turn, newContent, calls, openServerCalls);
     }

@@ -9,12 +9,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** An edit that may make a rejected context acceptable, mildest first. None touches the turn's own message. */
+/** An edit that may make a rejected context acceptable, mildest first. None takes anything from a message that the turn has just brought. */
 public enum Repair {
     /** Drops all thinking. */
     @JsonProperty("thinking")
     THINKING,
-    /** Drops the images and documents that the model has already seen. */
+    /** Drops what replies have cited, and makes all documents alike in having citations or not. */
+    @JsonProperty("earlier_citations")
+    EARLIER_CITATIONS,
+    /** Drops the images and documents that the model has already seen, unless an {@link Edit} names the blocks. */
     @JsonProperty("media")
     MEDIA,
     /** Drops what the model never replied to: earlier user messages, and the output of tools. */
@@ -28,7 +31,13 @@ public enum Repair {
     SHORTENED,
     /** Forgets the code container, which the API lets expire. The messages stay as they are. */
     @JsonProperty("container")
-    CONTAINER;
+    CONTAINER,
+    /**
+     * Turns citations off in the rest of the turn's requests. The context keeps them for later turns, but not its
+     * thinking, which is bound to what was sent.
+     */
+    @JsonProperty("citations")
+    CITATIONS;
 
     private static final String REJECTED_OUTPUT = "[The tool ran, but its output is left out.]";
     private static final int LONGEST_ERROR = 1000;
@@ -40,7 +49,8 @@ public enum Repair {
             settled--;
         }
         return switch (this) {
-            case THINKING -> context.withoutThinking();
+            case THINKING, CITATIONS -> context.withoutThinking();
+            case EARLIER_CITATIONS -> Citations.alike(context, turn);
             case UNANSWERED -> withoutUnanswered(parts, settled, turn);
             case MEDIA -> withoutMedia(parts, settled);
             case HISTORY -> retold(parts, turn);
@@ -54,7 +64,7 @@ public enum Repair {
 
     /** Whether it would make any difference. */
     public boolean changes(Context context, String turn) {
-        return this == MEDIA
+        return this == MEDIA || this == EARLIER_CITATIONS
                 ? !apply(context, turn)
                         .messages()
                         .equals(context.withoutThinking().messages())
@@ -107,7 +117,7 @@ public enum Repair {
 
     private static Context retold(List<Part> parts, String turn) {
         Part last = parts.get(parts.size() - 1);
-        boolean justAsked = last.kind() == Kind.USER && last.turn().equals(turn);
+        boolean justAsked = last.isMessageOf(turn);
         if (justAsked && parts.size() == 1) {
             return Context.of(parts);
         }

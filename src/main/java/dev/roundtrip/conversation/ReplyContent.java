@@ -9,13 +9,14 @@ import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The blocks of an assistant message, as they were streamed. */
 public final class ReplyContent {
-    private static final RawJson NO_INPUT = RawJson.of(Json.object());
+    static final RawJson NO_INPUT = RawJson.of(Json.object());
 
     /** The fields are loosely typed, since a block of an unknown type may use their names for anything. */
     @JsonIgnoreProperties(ignoreUnknown = true)
@@ -32,6 +33,10 @@ public final class ReplyContent {
 
         boolean is(String kind) {
             return string(type).equals(kind);
+        }
+
+        RawJson inputOrNone() {
+            return input == null ? NO_INPUT : input;
         }
 
         boolean isServerCall() {
@@ -84,11 +89,28 @@ public final class ReplyContent {
                 calls.add(new ToolCall(
                         string(block.id()),
                         string(block.name()),
-                        block.input() == null ? NO_INPUT : block.input(),
+                        block.inputOrNone(),
                         block.toolsetName() == null ? null : block.toolsetName().textValue()));
             }
         }
         return calls;
+    }
+
+    /** The same, with these ids for its {@link #calls}. */
+    ReplyContent withCallIds(List<String> ids) {
+        var renamed = new ArrayList<>(Blocks.split(json));
+        Iterator<String> next = ids.iterator();
+        for (int i = lastFallback() + 1; i < blocks.size(); i++) {
+            if (blocks.get(i).is("tool_use")) {
+                var call = (ObjectNode) renamed.get(i).tree();
+                // A tree would reword the input's numbers.
+                renamed.set(
+                        i,
+                        RawJson.of(call.put("id", next.next())
+                                .putPOJO("input", blocks.get(i).inputOrNone())));
+            }
+        }
+        return new ReplyContent(RawJson.of(renamed));
     }
 
     /** The server tool calls that have no result once this reply follows those that were open. */

@@ -36,8 +36,8 @@ public class ContextResource {
         static Messages of(SessionState state, boolean withPrompt) {
             return new Messages(
                     withPrompt ? state.prompt().system() : null,
-                    withPrompt ? state.prompt().tools() : null,
-                    state.context().messages());
+                    withPrompt ? state.promptAsSent().tools() : null,
+                    state.asSent(state.context().messages()));
         }
     }
 

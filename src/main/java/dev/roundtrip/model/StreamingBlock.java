@@ -93,9 +93,14 @@ final class StreamingBlock {
     /** The finished block. A call whose input cannot be used is added to {@code unreadable}, with the reason. */
     ObjectNode finish(Map<String, String> unreadable) throws IOException {
         if (isCall()) {
-            String id = fields.path("id").asText();
+            String id = fields.path("id").isTextual() ? fields.path("id").asText() : "";
             if (id.length() > MAX_ID_LENGTH) {
-                throw new IOException("a call's id is over " + MAX_ID_LENGTH + " characters long");
+                if (!type.equals("tool_use")) {
+                    throw new IOException("a call's id is over " + MAX_ID_LENGTH + " characters long");
+                }
+                // The turn gives a fresh id to a call that has none.
+                id = "";
+                fields.put("id", id);
             }
             try {
                 fields.putPOJO("input", input());

@@ -103,7 +103,12 @@ public sealed interface Entry {
             Usage usage,
             @Nullable BigDecimal cost) implements Entry {}
 
-    record ContextRepaired(@Override String turn, long at, Repair repair) implements Entry {}
+    /** With {@code paths}, the repair takes only those blocks. */
+    record ContextRepaired(
+            @Override String turn,
+            long at,
+            Repair repair,
+            @Nullable List<String> paths) implements Entry {}
 
     /** The answer broke the output schema, and the model is told how. */
     record OutputRejected(@Override String turn, long at, String feedback) implements Entry {}

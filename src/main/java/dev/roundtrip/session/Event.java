@@ -4,8 +4,10 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.roundtrip.conversation.Blocks;
 import dev.roundtrip.conversation.CallOutcome;
+import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.RawJson;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -167,6 +169,18 @@ public sealed interface Event {
         @Override
         public Optional<Event> forBrowser() {
             return Optional.of(new ContextCompacted(turn, at, null, usage));
+        }
+    }
+
+    /** Without {@code paths}, the repair went through the whole context. */
+    record ContextRepaired(
+            @Override String turn,
+            long at,
+            Repair repair,
+            @Nullable List<String> paths) implements Event {
+        @Override
+        public String type() {
+            return "context.repaired";
         }
     }
 

@@ -139,6 +139,8 @@ public final class EventReader {
             return new Event.ToolReported(turn, at, e.toolUseId(), e.name(), e.by(), e.content(), e.outcome());
         } else if (entry instanceof ContextCompacted e) {
             return new Event.ContextCompacted(turn, at, e.summary(), e.usage());
+        } else if (entry instanceof ContextRepaired e) {
+            return new Event.ContextRepaired(turn, at, e.repair(), e.paths());
         } else if (entry instanceof TurnWaiting e) {
             return new Event.TurnStopped(turn, at, e.state());
         } else if (entry instanceof TurnEnded) {

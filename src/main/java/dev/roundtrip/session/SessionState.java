@@ -3,8 +3,12 @@ package dev.roundtrip.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.roundtrip.conversation.Blocks;
+import dev.roundtrip.conversation.CallIds;
+import dev.roundtrip.conversation.Citations;
 import dev.roundtrip.conversation.Compaction;
 import dev.roundtrip.conversation.Context;
+import dev.roundtrip.conversation.Edit;
+import dev.roundtrip.conversation.Message;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.Reply;
@@ -29,7 +33,9 @@ public final class SessionState {
     private @Nullable String forkedFrom;
     private UnknownCalls unknownCalls = new UnknownCalls();
     private Context context = Context.EMPTY;
+    private CallIds callIds = CallIds.NONE;
     private long contextTokens;
+    private long tokensAfterSummary;
     private Spend spend = Spend.NONE;
     private int turns;
     private int length;
@@ -49,7 +55,9 @@ public final class SessionState {
         copy.forkedFrom = forkedFrom;
         copy.unknownCalls = unknownCalls.copy();
         copy.context = context;
+        copy.callIds = callIds;
         copy.contextTokens = contextTokens;
+        copy.tokensAfterSummary = tokensAfterSummary;
         copy.spend = spend;
         copy.turns = turns;
         copy.length = length;
@@ -70,6 +78,7 @@ public final class SessionState {
             unfinished.forEach(turn -> turn.stopWaiting(report.at()));
         } else if (entry instanceof MessageImported imported) {
             context = context.withImported(length, imported.message());
+            callIds = callIds.with(context.lastCalls());
         } else if (entry instanceof TurnAccepted accepted) {
             unfinished.add(new TurnState(accepted));
             turns++;
@@ -88,7 +97,9 @@ public final class SessionState {
         } else if (entry instanceof ModelCompleted completed) {
             Reply reply = completed.reply();
             context = context.withReply(length, turn.id(), reply);
+            callIds = callIds.with(context.lastCalls());
             contextTokens = reply.contextTokens();
+            tokensAfterSummary = Math.min(tokensAfterSummary, contextTokens);
             container = reply.container() == null ? container : reply.container();
         } else if (entry instanceof ToolCompleted) {
             List<CallState> round = turn.closeRound();
@@ -104,11 +115,12 @@ public final class SessionState {
         } else if (entry instanceof OutputRejected rejected) {
             context = context.withFeedback(length, turn.id(), rejected.feedback());
         } else if (entry instanceof ContextRepaired repaired) {
-            context = repaired.repair().apply(context, turn.id());
+            context = new Edit(repaired.repair(), repaired.paths()).apply(context, turn.id());
             container = repaired.repair() == Repair.CONTAINER ? null : container;
         } else if (entry instanceof ContextCompacted compacted) {
             context = new Compaction(compacted.kept()).apply(context, turn.id(), compacted.summary());
             contextTokens = 0;
+            tokensAfterSummary = Long.MAX_VALUE;
         } else if (entry instanceof TurnEnded ended) {
             end(turn, ended.ending());
         }
@@ -144,6 +156,10 @@ public final class SessionState {
             context = context.withoutUnanswered(turn.id());
         }
         context = context.withoutOpenServerCalls(turn.id());
+        if (turn.citationsOff()) {
+            // The turn's thinking is bound to requests without citations, and the next turn has them again.
+            context = context.withoutThinking();
+        }
     }
 
     static Blocks.Result resultOf(ToolCall call, ToolCompleted result) {
@@ -249,6 +265,30 @@ public final class SessionState {
 
     public Context context() {
         return context;
+    }
+
+    /** The prompt as the running turn's requests have it. */
+    public Prompt promptAsSent() {
+        return citationsOff() ? Citations.off(prompt()) : prompt();
+    }
+
+    /** Messages from the context, as the running turn's requests have them. */
+    public List<Message> asSent(List<Message> messages) {
+        return citationsOff() ? Citations.off(messages) : messages;
+    }
+
+    private boolean citationsOff() {
+        TurnState turn = current();
+        return turn != null && turn.citationsOff();
+    }
+
+    public CallIds callIds() {
+        return callIds;
+    }
+
+    /** The smallest that the model has counted the context since its last summary; 0 before the first. */
+    public long tokensAfterSummary() {
+        return tokensAfterSummary;
     }
 
     /** The size of the context when the model last counted it. */

@@ -1,6 +1,7 @@
 package dev.roundtrip.session;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.RawJson;
@@ -21,6 +22,7 @@ public record Turn(
         @Nullable RawJson output,
         List<Pending> pending,
         List<Unknown> unknownCalls,
+        List<Repair> repairs,
         @Nullable String model,
         String agentVersion,
         int modelCalls,
@@ -31,8 +33,9 @@ public record Turn(
         String createdAt) {
 
     public Turn {
-        // A waiting turn is stored in the log, and format 1 began without this list.
+        // A waiting turn is stored in the log, and format 1 began without these lists.
         unknownCalls = unknownCalls == null ? List.of() : unknownCalls;
+        repairs = repairs == null ? List.of() : repairs;
     }
 
     public enum Status {
@@ -155,6 +158,7 @@ public record Turn(
                 output,
                 visible,
                 unknown,
+                repairs,
                 model,
                 agentVersion,
                 modelCalls,

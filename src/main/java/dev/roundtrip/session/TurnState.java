@@ -2,6 +2,7 @@ package dev.roundtrip.session;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.session.Entry.*;
@@ -11,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An unfinished turn, folded from its entries. */
@@ -33,6 +35,7 @@ public final class TurnState implements Cloneable {
     private boolean cancelRequested;
     private boolean outputRejected;
     private boolean summaryFailed;
+    private List<Repair> repairs = List.of();
     /** The calls of its closed rounds whose outcome is unknown. */
     private List<Turn.Unknown> unknownCalls = List.of();
 
@@ -69,6 +72,10 @@ public final class TurnState implements Cloneable {
             spend = spend.plus(completed.reply().usage(), completed.cost());
             modelCalls++;
             on(completed.reply());
+        } else if (entry instanceof ContextRepaired repaired) {
+            repairs = Stream.concat(repairs.stream(), Stream.of(repaired.repair()))
+                    .distinct()
+                    .toList();
         } else if (entry instanceof OutputRejected) {
             outputRejected = true;
             phase = READY;
@@ -173,6 +180,7 @@ public final class TurnState implements Cloneable {
                 ending == null ? null : ending.output(),
                 pending,
                 unknownCalls(),
+                repairs,
                 model,
                 agentVersion,
                 modelCalls,
@@ -230,6 +238,10 @@ public final class TurnState implements Cloneable {
 
     public boolean outputRejected() {
         return outputRejected;
+    }
+
+    public boolean citationsOff() {
+        return repairs.contains(Repair.CITATIONS);
     }
 
     /** Whether the last try at a summary in this turn came to nothing. */

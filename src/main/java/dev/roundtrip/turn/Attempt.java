@@ -2,15 +2,14 @@ package dev.roundtrip.turn;
 
 import dev.roundtrip.conversation.Compaction;
 import dev.roundtrip.conversation.Context;
+import dev.roundtrip.conversation.Edit;
 import dev.roundtrip.conversation.Message;
 import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.model.ModelOutcome.Failed;
-import dev.roundtrip.model.ModelOutcome.Kind;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +23,8 @@ record Attempt(Purpose purpose, int failures, @Nullable Duration retryAfter) {
     static final Attempt FIRST = of(new Plain(false));
 
     private static final int MAX_REPAIRS = 8;
-    private static final Pattern THINKING = Pattern.compile("thinking|signature", Pattern.CASE_INSENSITIVE);
-    private static final Pattern MEDIA =
-            Pattern.compile("image|document|pdf|media|file|download", Pattern.CASE_INSENSITIVE);
-    private static final Pattern PATH = Pattern.compile("messages\\.(\\d{1,9})");
+    /** An error that names one block at a time must leave some tries for the repairs that take them all. */
+    private static final int MAX_NAMED_REPAIRS = 4;
 
     sealed interface Purpose {}
 
@@ -40,92 +37,91 @@ record Attempt(Purpose purpose, int failures, @Nullable Duration retryAfter) {
     /**
      * The context with some repairs.
      *
-     * @param repairs in the order in which they are applied, mildest first
-     * @param kept the repairs but for the one that is on trial
+     * @param edits in the order in which they are applied
+     * @param kept the edits but for the one that is on trial
      * @param tried every combination so far
      * @param first the API's rejection of the context as it is
-     * @param latest its rejection of the context with the kept repairs
+     * @param latest its rejection of the attempt before this one
      */
-    record Repaired(List<Repair> repairs, List<Repair> kept, List<List<Repair>> tried, Failed first, Failed latest)
-            implements Purpose {}
+    record Repaired(List<Edit> edits, List<Edit> kept, List<List<Edit>> tried, Failed first, Failed latest)
+            implements Purpose {
+        Attempt next(List<Edit> all, List<Edit> staying, Failed rejection) {
+            return of(new Repaired(all, staying, plus(tried, all), first, rejection));
+        }
+    }
 
     static Attempt of(Purpose purpose) {
         return new Attempt(purpose, 0, null);
     }
 
     /**
-     * What to try now that this attempt is rejected: the mildest untried repair that fits and changes something. The
-     * last repair stays if the API now objects to something else, since a context can have several faults.
+     * What to try now that this attempt is rejected: the removal of the blocks that the API points to, or else the
+     * mildest untried repair that fits and changes something. The last repair stays if the API now objects to something
+     * else, since a context can have several faults.
      */
     Optional<Attempt> repaired(Failed rejection, Context context, String turn) {
         Repaired before = purpose instanceof Repaired repaired
                 ? repaired
                 : new Repaired(List.of(), List.of(), List.of(), rejection, rejection);
-        List<Repair> kept = fault(rejection).equals(fault(before.latest())) ? before.kept() : before.repairs();
+        var blame = new Blame(rejection);
+        Blame.Suspects suspects = blame.suspects(Edit.apply(before.edits(), context, turn), turn);
+        if (suspects.hopeless() || before.tried().size() >= MAX_REPAIRS) {
+            return Optional.empty();
+        }
+        if (!suspects.paths().isEmpty() && before.tried().size() < MAX_NAMED_REPAIRS) {
+            List<Edit> edits = plus(before.edits(), Edit.removing(suspects.paths()));
+            return Optional.of(before.next(edits, before.edits(), rejection));
+        }
+        List<Edit> kept = blame.isLike(before.latest()) ? before.kept() : before.edits();
         for (Repair repair : Repair.values()) {
-            List<Repair> repairs = Stream.concat(kept.stream(), Stream.of(repair))
-                    .sorted()
-                    .distinct()
-                    .toList();
-            Context soFar = apply(repairs.subList(0, repairs.indexOf(repair)), context, turn);
-            if (!before.tried().contains(repairs) && fits(repair, rejection, soFar) && repair.changes(soFar, turn)) {
-                var tried = Stream.concat(before.tried().stream(), Stream.of(repairs))
-                        .toList();
-                return Optional.of(of(new Repaired(repairs, kept, tried, before.first(), rejection)))
-                        .filter(next -> tried.size() <= MAX_REPAIRS);
+            int place = placeOf(repair, kept);
+            var edits = new ArrayList<>(kept);
+            edits.add(place, Edit.of(repair));
+            Context soFar = Edit.apply(kept.subList(0, place), context, turn);
+            boolean untried = !kept.contains(Edit.of(repair)) && !before.tried().contains(edits);
+            if (untried && blame.suggests(repair, soFar) && repair.changes(soFar, turn)) {
+                return Optional.of(before.next(edits, kept, rejection));
             }
         }
         return Optional.empty();
+    }
+
+    /** Before harsher repairs, which would retell what it should drop. Never before paths, which it could shift. */
+    private static int placeOf(Repair repair, List<Edit> edits) {
+        int place = edits.size();
+        while (place > 0
+                && edits.get(place - 1).paths() == null
+                && edits.get(place - 1).repair().compareTo(repair) > 0) {
+            place--;
+        }
+        return place;
     }
 
     /** The same without the container, once. The API names an expired one in a 400, or answers a bare 500. */
     Optional<Attempt> withoutContainer(Failed failure) {
         boolean suspect =
                 failure.detail().contains("container") || failure.code().equals("api_error");
-        if (!suspect || isSummary() || repairs().contains(Repair.CONTAINER)) {
+        if (!suspect || isSummary() || forgetsContainer()) {
             return Optional.empty();
         }
-        var repairs =
-                Stream.concat(repairs().stream(), Stream.of(Repair.CONTAINER)).toList();
-        return Optional.of(of(new Repaired(repairs, repairs, List.of(repairs), failure, failure)));
+        List<Edit> edits = plus(edits(), Edit.of(Repair.CONTAINER));
+        return Optional.of(of(new Repaired(edits, edits, List.of(edits), failure, failure)));
     }
 
-    /** Without the paths and sizes, which any repair changes. */
-    private static String fault(Failed rejection) {
-        return rejection.detail().replaceAll("\\d+", "");
+    boolean forgetsContainer() {
+        return edits().contains(Edit.of(Repair.CONTAINER));
     }
 
-    private static Context apply(List<Repair> repairs, Context context, String turn) {
-        Context repaired = context;
-        for (Repair repair : repairs) {
-            repaired = repair.apply(repaired, turn);
-        }
-        return repaired;
-    }
-
-    /** The API has no codes for these, so its wording is the only hint. A wrong guess is never committed. */
-    private static boolean fits(Repair repair, Failed rejection, Context context) {
-        Matcher path = PATH.matcher(rejection.detail());
-        return switch (repair) {
-            case THINKING -> THINKING.matcher(rejection.detail()).find();
-            case UNANSWERED -> true;
-            case MEDIA ->
-                rejection.kind() == Kind.TOO_LONG
-                        || MEDIA.matcher(rejection.detail()).find();
-            case HISTORY ->
-                path.find()
-                        && Integer.parseInt(path.group(1)) < context.messages().size() - 1;
-            case SHORTENED -> rejection.kind() == Kind.TOO_LONG;
-            case CONTAINER -> false;
-        };
+    private static <T> List<T> plus(List<T> list, T last) {
+        return Stream.concat(list.stream(), Stream.of(last)).toList();
     }
 
     Attempt again(Failed failure) {
         return new Attempt(purpose, failures + 1, failure.retryAfter());
     }
 
-    List<Repair> repairs() {
-        return purpose instanceof Repaired repaired ? repaired.repairs() : List.of();
+    List<Edit> edits() {
+        return purpose instanceof Repaired repaired ? repaired.edits() : List.of();
     }
 
     boolean isSummary() {
@@ -136,7 +132,7 @@ record Attempt(Purpose purpose, int failures, @Nullable Duration retryAfter) {
         if (purpose instanceof Summary summary) {
             return summary.compaction().request(context, summary.refusals());
         }
-        return apply(repairs(), context, turn).messages();
+        return Edit.apply(edits(), context, turn).messages();
     }
 
     /** The wait before it: what the API asked for, or half a second doubling to eight. The jitter is from 0 to 1. */

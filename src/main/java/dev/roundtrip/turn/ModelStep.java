@@ -1,8 +1,11 @@
 package dev.roundtrip.turn;
 
+import dev.roundtrip.conversation.Citations;
 import dev.roundtrip.conversation.Compaction;
+import dev.roundtrip.conversation.Context;
+import dev.roundtrip.conversation.Edit;
+import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.Reply;
-import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.model.ModelOutcome.Failed;
 import dev.roundtrip.model.ModelOutcome.Kind;
@@ -15,19 +18,37 @@ import dev.roundtrip.session.TurnState;
 import dev.roundtrip.turn.Attempt.Plain;
 import dev.roundtrip.turn.Attempt.Repaired;
 import dev.roundtrip.turn.Attempt.Summary;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The part of the {@link Machine} that gets the next reply: by a plain call, a retry, a summary or a repair. */
 record ModelStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
     private static final int MAX_SUMMARY_REFUSALS = 8;
-    private static final Pattern CALL_ID = Pattern.compile("[a-zA-Z0-9_-]+");
     private static final Attempt AFTER_SUMMARY = Attempt.of(new Plain(true));
 
     void begin() {
-        boolean full = plan.state.contextTokens() >= rules.agent().compactAt() && !turn.summaryFailed();
-        start((full ? summary(false) : Optional.<Attempt>empty()).orElse(Attempt.FIRST));
+        if (hand.mayStart() && citationsAreInTheWay()) {
+            store(Edit.of(Repair.CITATIONS));
+        }
+        start(timelySummary().orElse(Attempt.FIRST));
+    }
+
+    private boolean citationsAreInTheWay() {
+        boolean formatted = Output.schemaOf(turn, rules.agent()) != null
+                || rules.agent().request().path("output_config").hasNonNull("format");
+        return formatted && !turn.citationsOff() && Citations.areOn(plan.state.prompt(), plan.state.context());
+    }
+
+    /** A summary before the API asks for one. It has to free a quarter of the context to be worth its cost. */
+    private Optional<Attempt> timelySummary() {
+        long tokens = plan.state.contextTokens();
+        if (tokens < rules.agent().compactAt() || turn.summaryFailed()) {
+            return Optional.empty();
+        }
+        Context context = plan.state.context();
+        long growth = tokens - plan.state.tokensAfterSummary();
+        return Compaction.of(context, turn.id(), false)
+                .filter(cut -> 4 * growth >= tokens || 4 * cut.textTokensFreed(context, turn.id()) >= tokens)
+                .map(cut -> Attempt.of(new Summary(cut, false, 0)));
     }
 
     void settle(Phase.AwaitingModel call) {
@@ -52,22 +73,15 @@ record ModelStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
         } else if (Ending.REFUSAL.equals(reply.stopReason())) {
             discard(false, Ending.REFUSAL, reply.usage());
             end(Ending.refused(reply.stopDetails()));
-        } else if (!hasUsableCallIds(reply)) {
-            String detail = "The model gave a tool call an id that is malformed or already in use.";
-            failed(
-                    attempt,
-                    new Failed(
-                            Kind.TRANSIENT,
-                            "invalid_reply",
-                            detail,
-                            null,
-                            null,
-                            reply.usage(),
-                            dev.roundtrip.model.ErrorDetails.NONE));
         } else {
-            attempt.repairs().forEach(repair -> plan.append(new Entry.ContextRepaired(turn.id(), plan.now, repair)));
-            plan.append(new Entry.ModelCompleted(turn.id(), plan.now, reply, rules.costOf(reply.usage())));
+            Reply usable = plan.state.callIds().madeUniqueIn(reply, turn.id() + " " + plan.state.length());
+            attempt.edits().forEach(this::store);
+            plan.append(new Entry.ModelCompleted(turn.id(), plan.now, usable, rules.costOf(reply.usage())));
         }
+    }
+
+    private void store(Edit edit) {
+        plan.append(new Entry.ContextRepaired(turn.id(), plan.now, edit.repair(), edit.paths()));
     }
 
     private void summarised(Summary summary, Reply reply) {
@@ -118,7 +132,7 @@ record ModelStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
                             : without(summary));
         }
         boolean summarise = failure.kind() == Kind.TOO_LONG && attempt.purpose().equals(Attempt.FIRST.purpose());
-        return (summarise ? summary(true) : Optional.<Attempt>empty())
+        return (summarise ? neededSummary() : Optional.<Attempt>empty())
                 .or(() -> attempt.repaired(failure, plan.state.context(), turn.id()));
     }
 
@@ -135,19 +149,8 @@ record ModelStep(Plan plan, Rules rules, Hand hand, TurnState turn) {
         return summary.needed() ? AFTER_SUMMARY : Attempt.FIRST;
     }
 
-    private Optional<Attempt> summary(boolean tooLong) {
-        return Compaction.of(plan.state.context(), turn.id(), tooLong)
-                .map(cut -> Attempt.of(new Summary(cut, tooLong, 0)));
-    }
-
-    private boolean hasUsableCallIds(Reply reply) {
-        var ids = new HashSet<String>();
-        for (ToolCall call : reply.calls()) {
-            if (!CALL_ID.matcher(call.id()).matches() || !ids.add(call.id())) {
-                return false;
-            }
-        }
-        return ids.isEmpty() || !plan.state.context().hasAnyCall(ids);
+    private Optional<Attempt> neededSummary() {
+        return Compaction.of(plan.state.context(), turn.id(), true).map(cut -> Attempt.of(new Summary(cut, true, 0)));
     }
 
     private void start(Attempt attempt) {

@@ -3,7 +3,6 @@ package dev.roundtrip.turn;
 import static java.util.Objects.requireNonNull;
 
 import dev.roundtrip.agent.Limits;
-import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.model.ModelOutcome;
 import dev.roundtrip.model.ModelRequest;
@@ -97,9 +96,9 @@ final class Work {
         Draft draft = session.draft(call.position);
         var request = new ModelRequest(
                 toolbox.agent(),
-                state.prompt(),
-                attempt.messages(state.context(), turn.id()),
-                attempt.repairs().contains(Repair.CONTAINER) ? null : state.container(),
+                state.promptAsSent(),
+                state.asSent(attempt.messages(state.context(), turn.id())),
+                attempt.forgetsContainer() ? null : state.container(),
                 Output.schemaOf(turn, toolbox.agent()),
                 attempt.isSummary());
         var listener = new ReplyListener() {

@@ -75,6 +75,7 @@
  *   | {type: "tool.answered", tool_use_id: string, by: string | null, approve: boolean | null, reason: string | null}
  *   | {type: "tool.completed", tool_use_id: string, content: Content, is_error: boolean}
  *   | {type: "context.compacted", summary: string | null}
+ *   | {type: "context.repaired", repair: string}
  *   | {type: "turn.waiting" | "turn.completed" | "turn.incomplete" | "turn.cancelled" | "turn.failed"} & TurnState
  * )} SessionEvent `id` and `type` are the SSE frame's; deltas have no `at`
  */

@@ -1,6 +1,7 @@
 package dev.roundtrip.clients;
 
 import static dev.roundtrip.testing.Backends.model;
+import static dev.roundtrip.testing.FakeReply.coded;
 import static dev.roundtrip.testing.FakeReply.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -80,7 +81,7 @@ class OpenApiTest {
         reportOnAnUnknownCall();
         readAsAServiceAndAsABrowser(turn);
         readTheConversation();
-        compactAContext();
+        compactAndRepairAContext();
         meetProblems(turn);
         get("/v1/agents");
         get("/v1/agents/plain");
@@ -200,11 +201,15 @@ class OpenApiTest {
         post(200, "/v1/transcripts/check", "{\"messages\": [7]}");
     }
 
-    private void compactAContext() {
-        var scene = model().scene(reply().text("Long").usage(160_000, 10), reply().text("Short"));
+    private void compactAndRepairAContext() {
+        var scene = model().scene(
+                        reply().text("Long").usage(160_000, 10),
+                        reply().text("Short"),
+                        coded(400, "media_download_failed", "No.", "messages.0.content.0"),
+                        reply().text("Fine").cacheWrites(1, 2));
         JsonNode turn = post(200, "/v1/turns", Api.message("plain", scene.marker()));
         String path = "/v1/sessions/" + turn.path("session").asText();
-        post(200, path + "/turns", "{\"message\": [{\"type\": \"text\", \"text\": \"More\"}]}");
+        post(200, path + "/turns", "{\"message\": [{\"type\": \"text\", \"text\": \"%s\"}]}".formatted(scene.marker()));
         contract.send(api.with("Accept", "application/json"), 200, "GET", path + "/events", null);
         get(path + "/transcript");
     }

@@ -11,6 +11,7 @@ import dev.roundtrip.testing.Api;
 import dev.roundtrip.testing.FakeModel.Request;
 import dev.roundtrip.testing.FakeReply;
 import io.quarkus.test.junit.QuarkusTest;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +39,35 @@ class CompactionTest {
         assertThat(column(chat.get("/transcript").path("messages"), "in_context"))
                 .containsExactly("false", "false", "true", "true");
         assertThat(chat.fork("{}").context()).isEqualTo(chat.context());
+    }
+
+    @Test
+    void summariesStopOnceTheyFreeNothingAndStartAgainWhenOneWould() {
+        int systemPrompt = 2000;
+        Chat chat = Chat.with(
+                "forgetful",
+                request -> reply().text(request.toolsOff() ? "The gist." : "Noted.")
+                        .usage(systemPrompt + request.messages().toString().length() / 4, 5));
+        Collections.nCopies(8, "Two words").forEach(chat::say);
+        assertThat(chat.changes()).hasSize(1);
+
+        chat.say("word ".repeat(1000));
+        Collections.nCopies(4, "Two words").forEach(chat::say);
+
+        assertThat(chat.changes()).hasSize(2);
+        assertThat(chat.context()).doesNotContain("word word");
+    }
+
+    @Test
+    void aLongMessageThatOneSummaryHadToKeepGoesWithTheNext() {
+        Chat chat = Chat.with(
+                "forgetful",
+                request -> reply().text(request.toolsOff() ? "The gist." : "Noted.")
+                        .usage(request.messages().toString().length() / 4, 5));
+        List.of("word ".repeat(1000), "more ".repeat(1000), "Third").forEach(chat::say);
+
+        assertThat(chat.changes()).hasSize(2);
+        assertThat(chat.context()).doesNotContain("more more");
     }
 
     @Test

@@ -9,6 +9,8 @@ import dev.roundtrip.testing.Api;
 import dev.roundtrip.testing.Backends;
 import dev.roundtrip.testing.FakeReply;
 import io.quarkus.test.junit.QuarkusTest;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -52,6 +54,61 @@ class RepliesTest {
         assertThat(chat.context()).doesNotContain("Fragment");
         assertThat(Backends.tools().count(key)).isZero();
         assertThat(column(chat.get("/transcript").path("calls"), "discarded")).startsWith("schema_enforcement_failed");
+    }
+
+    @Test
+    void aCallRunsUnderAFreshIdThoughItsOwnWasUsedBeforeASummary() {
+        Chat chat = Chat.with("forgetful", request -> {
+            if (request.toolsOff()) {
+                return reply().text("The gist.");
+            }
+            return request.toolResults().isEmpty()
+                    ? reply().thinking("Look.").tool("call_0", "work", input)
+                    : reply().text("Done.").usage(request.number() == 3 ? 1000 : 10, 5);
+        });
+        List.of("First", "Second", "Third").forEach(chat::say);
+
+        assertThat(Backends.tools().count(key)).isEqualTo(3);
+        assertThat(chat.changes()).containsExactly("compacted: The gist.");
+        assertThat(chat.get("/transcript").path("messages").findValuesAsText("id"))
+                .hasSize(3)
+                .startsWith("call_0")
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void callsWithRepeatedOrMalformedIdsEachGetTheirOwnResult() {
+        String exact = "{\"key\":\"" + key + "\",\"n\":1e2}";
+        FakeReply calls = reply().tool("same", "work", "{broken");
+        Stream.of("same", "functions.work:0", "", null, "i".repeat(60_000))
+                .forEach(id -> calls.tool(id, "work", exact));
+        Chat chat = Chat.with("plain", calls, reply().text("Done."));
+        chat.say("Go");
+
+        assertThat(Backends.tools().count(key)).isEqualTo(5);
+        assertThat(chat.scene().lastRequest().toolResults())
+                .map(result -> result.path("is_error").asBoolean())
+                .containsExactly(true, false, false, false, false, false);
+        assertThat(chat.api().get(chat.path("/messages")).text()).contains(exact);
+    }
+
+    @Test
+    void anImportedIdIsNotUsedAgainAndTheCallerAnswersTheFreshOne() {
+        Chat chat = Chat.with("plain", reply().tool("call_0", "pick", "{}"), reply().text("Done."));
+        chat.api().post("/v1/sessions", """
+                {"id":"%s","agent":"plain","messages":[{"role":"user","content":"Pick"},
+                {"role":"assistant","content":[{"type":"tool_use","id":"call_0","name":"pick","input":{}}]},
+                {"role":"user","content":[{"type":"tool_result","tool_use_id":"call_0","content":"Red"}]},
+                {"role":"assistant","content":"Red."}]}""".formatted(chat.id())).expect(201);
+
+        JsonNode waiting = chat.turn(chat.body("Again"), "waiting");
+        JsonNode id = waiting.at("/pending/0/tool_use_id");
+        JsonNode ended = chat.api()
+                .answer(waiting, "{\"tool_use_id\":" + id + ",\"content\":\"Blue\"}")
+                .expect(200);
+
+        assertThat(id.asText()).isNotEqualTo("call_0");
+        assertThat(ended.path("text").asText()).isEqualTo("Done.");
     }
 
     @Test

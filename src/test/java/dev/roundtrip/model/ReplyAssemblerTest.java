@@ -222,7 +222,7 @@ class ReplyAssemblerTest {
 
     @Test
     void anIdTooLongToStoreIsRefused() {
-        assertThatThrownBy(() -> assemble(start(0, "{'type':'tool_use','id':'" + "i".repeat(60_000) + "'}")))
+        assertThatThrownBy(() -> assemble(start(0, "{'type':'server_tool_use','id':'" + "i".repeat(60_000) + "'}")))
                 .hasMessageContaining("id is over");
     }
 

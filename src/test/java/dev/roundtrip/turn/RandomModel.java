@@ -50,6 +50,9 @@ final class RandomModel {
         if (calm) {
             return reply("end_turn", sent.length() / 4, List.of(thinking(request), text("Fine.")));
         }
+        if (random.nextInt(3) == 0 && sent.contains("\"enabled\":true") && sent.contains("\"enabled\":false")) {
+            return failure(Kind.REJECTED, "documents must not differ in having citations");
+        }
         if (random.nextInt(7) == 0) {
             return failure(
                     pick(Kind.values()),
@@ -138,7 +141,12 @@ final class RandomModel {
                 null,
                 pick(null, Duration.ofSeconds(1)),
                 pick(Usage.NONE, new Usage(3, 1, 0, 0)),
-                ErrorDetails.NONE);
+                calm || random.nextBoolean() ? ErrorDetails.NONE : new ErrorDetails("", List.of(path())));
+    }
+
+    /** Of a block that need not exist. */
+    private String path() {
+        return "messages." + random.nextInt(5) + ".content." + random.nextInt(2) + pick("", ".content.0");
     }
 
     @SafeVarargs

@@ -56,6 +56,9 @@ class RandomSessionsTest {
     private static final class Life {
         private static final String IMAGE = """
                 {"type":"image","source":{"type":"url","url":"https://example.com/a.png"}}""";
+        private static final String DOCUMENT = """
+                {"type":"document","source":{"type":"text","media_type":"text/plain","data":"A text."},\
+                "citations":{"enabled":%s}}""";
 
         private final Random random;
         private final RandomModel model;
@@ -107,6 +110,9 @@ class RandomSessionsTest {
             assertThat(world.sent)
                     .filteredOn(call -> !call.call().name().equals("read"))
                     .extracting(CallState::key)
+                    .doesNotHaveDuplicates();
+            assertThat(world.entries(Entry.ToolCompleted.class))
+                    .extracting(Entry.ToolCompleted::toolUseId)
                     .doesNotHaveDuplicates();
             repliesAreWithinTheLimit();
             noToolRunsUnaskedAfterAnUnknownOutcome();
@@ -217,6 +223,7 @@ class RandomSessionsTest {
                 case 2 -> Blocks.text("x".repeat(RandomModel.WINDOW));
                 case 3, 4, 5, 6 -> Blocks.text("x".repeat(RandomModel.WINDOW / 4));
                 case 7, 8, 9 -> RawJson.wrap(("[" + IMAGE + "]").getBytes(UTF_8));
+                case 10, 11, 12 -> RawJson.wrap(("[" + DOCUMENT.formatted(random.nextBoolean()) + "]").getBytes(UTF_8));
                 default -> Blocks.text("Some words.");
             };
         }

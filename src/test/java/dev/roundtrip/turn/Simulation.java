@@ -267,8 +267,12 @@ final class Simulation {
         body.set("system", state.prompt().system().tree());
         body.set(
                 "messages",
-                RawJson.of(attempt.messages(state.context(), state.current().id()))
+                RawJson.of(state.asSent(attempt.messages(
+                                state.context(), state.current().id())))
                         .tree());
+        if (state.current().accepted().outputSchema() != null && !attempt.isSummary()) {
+            body.putObject("output_config").putObject("format");
+        }
         if (paused) {
             api.allowResuming(body);
         }
