@@ -121,11 +121,6 @@
       <version>${mcp.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.modelcontextprotocol.sdk</groupId>
-      <artifactId>mcp-json-jackson2</artifactId>
-      <version>${mcp.version}</version>
-    </dependency>
-    <dependency>
       <groupId>com.github.codemonstur</groupId>
       <artifactId>embedded-redis</artifactId>
       <version>1.4.4</version>
