@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -73,21 +74,22 @@ public final class AgentFiles {
         }
     }
 
-    /** A ConfigMap has no subfolders, so the documents that agents refer to lie beside them. */
+    /**
+     * A ConfigMap has no subfolders, so the documents that agents refer to lie beside them. A file with a
+     * {@code name} is an agent, whatever other keys it has.
+     */
     private static boolean isOpenApiDocument(Path file) {
+        var keys = new HashSet<String>();
         try (var parser = new YAMLFactory().createParser(file.toFile())) {
             parser.nextToken();
             for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-                if (OPENAPI_KEYS.contains(key)) {
-                    return true;
-                }
+                keys.add(key);
                 parser.nextToken();
                 parser.skipChildren();
             }
-            return false;
         } catch (IOException e) {
-            // Reading it as an agent reports the fault, with its line.
-            return false;
+            // The keys so far decide. Reading the file as what it then seems to be reports the fault.
         }
+        return !keys.contains("name") && OPENAPI_KEYS.stream().anyMatch(keys::contains);
     }
 }

@@ -2,6 +2,9 @@ package dev.roundtrip.agent;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.AnswerSchema;
+import dev.roundtrip.json.Schema;
+import dev.roundtrip.json.SchemaKeywords;
+import dev.roundtrip.json.StrictLimits;
 import dev.roundtrip.json.Yaml;
 import java.math.BigDecimal;
 import java.util.List;
@@ -45,14 +48,15 @@ final class AgentReader {
     }
 
     Agent read(Yaml yaml) {
-        yaml.only(KEYS);
+        Values.given(yaml.only(KEYS), List.of("max_tokens", "concurrency"));
+        Values.given(yaml.get("context"), List.of("compact_at"));
         List<String> vars = Names.distinct(yaml.get("vars"), Names.VAR::read);
         ObjectNode request = request(yaml.get("request"));
         var tools = new ToolReader(new EndpointReader(environment, vars, null));
         return new Agent(
                 Names.AGENT.read(yaml.get("name")),
                 yaml.get("description").orNull(Yaml::text),
-                yaml.get("model").or(DEFAULT_MODEL, Yaml::text),
+                yaml.get("model").or(DEFAULT_MODEL, Values::literal),
                 yaml.get("system").orNull(Yaml::text),
                 yaml.get("max_tokens").or(DEFAULT_MAX_TOKENS, Yaml::positiveInt),
                 request,
@@ -66,15 +70,24 @@ final class AgentReader {
                         .get("compact_at")
                         .or(apiCompacts(request) ? Long.MAX_VALUE : DEFAULT_COMPACT_AT, Yaml::positiveLong),
                 yaml.get("retention").orNull(Yaml::duration),
-                yaml.get("output_schema").orNull(schema -> schema.checked(() -> AnswerSchema.of(schema.object()))),
+                yaml.get("output_schema").orNull(AgentReader::outputSchema),
                 yaml.get("prices").orNull(AgentReader::prices),
                 yaml.get("examples").list(Yaml::text),
                 yaml.get("tools").list(tools::read));
     }
 
+    private static Schema outputSchema(Yaml yaml) {
+        SchemaKeywords.check(yaml);
+        return yaml.checked(() -> {
+            Schema schema = AnswerSchema.of(yaml.object());
+            new StrictLimits().addSchema(schema.source());
+            return schema;
+        });
+    }
+
     /** An empty list reads like "nobody", so it must not stand for everybody. */
     private static List<String> tenants(Yaml agent) {
-        List<String> tenants = Names.distinct(agent.get("tenants"), Yaml::text);
+        List<String> tenants = Names.distinct(agent.get("tenants"), Values::literal);
         if (tenants.isEmpty() && agent.fields().containsKey("tenants")) {
             throw agent.get("tenants").error("is empty; name a tenant, or leave the key out");
         }
@@ -95,6 +108,7 @@ final class AgentReader {
                         .error("is refused by API version " + apiVersion() + "; steer with output_config.effort");
             }
         }
+        Values.given(yaml, List.of("cache_control"));
         Yaml format = yaml.has("output_format")
                 ? yaml.get("output_format")
                 : yaml.get("output_config").get("format");
@@ -134,6 +148,7 @@ final class AgentReader {
                 "parallel_tools",
                 "result_bytes",
                 "batch_bytes");
+        Values.given(yaml, yaml.fields().keySet());
         Limits usual = Limits.DEFAULT;
         int resultBytes = yaml.get("result_bytes").or(usual.resultBytes(), AgentReader::bytes);
         return new Limits(

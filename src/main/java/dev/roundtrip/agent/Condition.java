@@ -9,70 +9,88 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.projectnessie.cel.Ast;
+import org.projectnessie.cel.Env;
+import org.projectnessie.cel.EnvOption;
+import org.projectnessie.cel.EvalOption;
+import org.projectnessie.cel.Library;
+import org.projectnessie.cel.Program;
+import org.projectnessie.cel.ProgramOption;
 import org.projectnessie.cel.checker.Decls;
+import org.projectnessie.cel.common.types.BoolT;
+import org.projectnessie.cel.common.types.Err;
 import org.projectnessie.cel.common.types.NullT;
+import org.projectnessie.cel.common.types.ref.Val;
 import org.projectnessie.cel.extension.StringsLib;
-import org.projectnessie.cel.tools.Script;
-import org.projectnessie.cel.tools.ScriptException;
-import org.projectnessie.cel.tools.ScriptHost;
 
 /** A compiled CEL expression over {@code input}, {@code vars}, {@code tenant} and {@code tool}. */
 public final class Condition {
-    private static final ScriptHost HOST = ScriptHost.newBuilder().build();
+    private static final Env CEL = Env.newEnv(
+            Library.Lib(new StringsLib()),
+            Library.Lib(new LinearMatches()),
+            Library.Lib(new SameKindComparisons()),
+            EnvOption.declarations(
+                    Decls.newVar("input", Decls.newMapType(Decls.String, Decls.Dyn)),
+                    Decls.newVar("vars", Decls.newMapType(Decls.String, Decls.Dyn)),
+                    Decls.newVar("tenant", Decls.String),
+                    Decls.newVar("tool", Decls.String)));
     private static final int DIGITS_A_DOUBLE_KEEPS = 15;
     private static final BigDecimal LONGEST = BigDecimal.valueOf(Long.MAX_VALUE);
 
-    /** A field is read as {@code .name}, {@code ['name']} or {@code 'name' in}. */
-    private static final Pattern FIELD = Pattern.compile(
-            "(?<=(?<!\\bvars)\\.)\\w++(?!\\()|(?<=\\[['\"])[^'\"]++(?=['\"]])|(?<=['\"])[^'\"]++(?=['\"]\\s*in\\b)");
+    private final Program program;
+    private final List<Read> reads;
+    private final Set<String> inputFields;
 
-    private final Script script;
-    private final List<String> fields;
-
+    /** Throws {@link IllegalArgumentException} unless it is valid CEL that can give true or false. */
     Condition(String source) {
-        fields = FIELD.matcher(source).results().map(MatchResult::group).toList();
-        script = compile(source, false);
-        // Scripts do not tell their type, but the checker refuses this unless it can be a boolean.
-        compile("!(" + source + "\n)", true);
+        Ast tree;
+        try {
+            tree = valid(CEL.check(valid(CEL.parse(source))));
+            program = CEL.program(tree, ProgramOption.evalOptions(EvalOption.OptOptimize));
+        } catch (RuntimeException e) {
+            String cause = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+            throw new IllegalArgumentException("not valid CEL: " + cause.replaceFirst(".*<input>:", "at "), e);
+        }
+        if (!List.of(Decls.Bool, Decls.Dyn).contains(tree.getResultType())) {
+            throw new IllegalArgumentException("must give true or false");
+        }
+        reads = ReadFinder.in(tree.getExpr());
+        inputFields = reads.stream()
+                .filter(read -> read.variable().equals("input"))
+                .flatMap(Read::fieldNames)
+                .collect(Collectors.toSet());
+    }
+
+    List<Read> reads() {
+        return reads;
     }
 
     /** Throws {@link IllegalArgumentException} if there is no answer, as when a field is missing. */
     public boolean holds(Facts facts) {
         // The schema may not declare a field that is read here.
         for (String key : facts.inputKeys) {
-            KeyCase.mismatch(key, fields).ifPresent(mismatch -> {
+            KeyCase.mismatch(key, inputFields).ifPresent(mismatch -> {
                 throw new IllegalArgumentException(mismatch);
             });
         }
+        Val answer;
         try {
-            if (script.execute(Object.class, facts.values) instanceof Boolean answer) {
-                return answer;
-            }
-        } catch (ScriptException | RuntimeException | StackOverflowError e) {
+            answer = program.eval(facts.values).getVal();
+        } catch (RuntimeException | StackOverflowError e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
-        throw new IllegalArgumentException("it gave neither true nor false");
+        if (answer instanceof BoolT) {
+            return answer.booleanValue();
+        }
+        throw new IllegalArgumentException(Err.isError(answer) ? answer.toString() : "it gave neither true nor false");
     }
 
-    private static Script compile(String source, boolean typeCheck) {
-        var object = Decls.newMapType(Decls.String, Decls.Dyn);
-        try {
-            return HOST.buildScript(source)
-                    .withLibraries(new StringsLib(), new LinearMatches())
-                    .withDeclarations(
-                            Decls.newVar("input", object),
-                            Decls.newVar("vars", object),
-                            Decls.newVar("tenant", Decls.String),
-                            Decls.newVar("tool", Decls.String))
-                    .build();
-        } catch (ScriptException | RuntimeException e) {
-            String cause = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-            throw new IllegalArgumentException(
-                    typeCheck ? "must give true or false" : "not valid CEL: " + cause.replaceFirst(".*<input>:", "at "),
-                    e);
+    private static Ast valid(Env.AstIssuesTuple result) {
+        if (result.hasIssues()) {
+            throw result.getIssues().err();
         }
+        return result.getAst();
     }
 
     /** What conditions are evaluated over. */

@@ -15,10 +15,21 @@ import java.util.stream.Stream;
 public record Endpoint(String method, Template url, Map<String, Template> headers, List<String> secrets) {
     /** Whether the URL or a header has a place for this field of the input. */
     public boolean carries(String field) {
+        return inputSlots().anyMatch(slot -> slot.path().get(0).equals(field));
+    }
+
+    /** What the URL and headers take from the input. */
+    List<Read> reads() {
+        return inputSlots()
+                .map(slot -> new Read(
+                        "input", slot.path().stream().map(Read.Step::field).toList(), null))
+                .toList();
+    }
+
+    private Stream<Template.Slot> inputSlots() {
         return Stream.concat(Stream.of(url), headers.values().stream())
                 .flatMap(Template::slots)
-                .anyMatch(slot ->
-                        slot.scope().equals("input") && slot.path().get(0).equals(field));
+                .filter(slot -> slot.scope().equals("input"));
     }
 
     /** The names in the URL's own query. */

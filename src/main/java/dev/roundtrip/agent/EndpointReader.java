@@ -27,6 +27,8 @@ record EndpointReader(
         List<String> vars,
         @Nullable Collection<String> inputs) {
     private static final Pattern PLACE = Pattern.compile(Environment.VARIABLE + "|\\{(\\w+)((?:\\.[\\w-]+)+)}|\\$\\{");
+    private static final Pattern IN_BRACES = Pattern.compile("\\{\\s*(\\w+)[^{}]*}");
+    private static final List<String> SCOPES = List.of("input", "vars", "credentials");
     private static final Pattern ORIGIN = Pattern.compile("(?i)https?://[^/?#]+[/?]");
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
     private static final Pattern SECRET_HEADER = Pattern.compile("(?i)auth|key|token|secret|cookie|password");
@@ -108,6 +110,7 @@ record EndpointReader(
             throw yaml.error("must be text; quote a value that starts with {");
         }
         String source = yaml.text().strip();
+        refuseMisspeltPlaces(yaml, source);
         var parts = new ArrayList<Template.Part>();
         var secrets = new ArrayList<String>();
         var literals = new StringBuilder();
@@ -133,6 +136,16 @@ record EndpointReader(
         }
         parts.add(new Template.Literal(source.substring(end)));
         return new Template(parts, secrets);
+    }
+
+    /** These would be sent as they are written, in place of the value that was meant. */
+    private void refuseMisspeltPlaces(Yaml yaml, String source) {
+        for (Matcher braces = IN_BRACES.matcher(PLACE.matcher(source).replaceAll("vars")); braces.find(); ) {
+            String word = braces.group(1);
+            if (SCOPES.contains(word) || vars.contains(word) || (inputs != null && inputs.contains(word))) {
+                throw yaml.error("a value is written {input.x}, {vars.x} or {credentials.x}, in one pair of braces");
+            }
+        }
     }
 
     private String variable(Yaml yaml, MatchResult place, boolean baseUrl) {
@@ -161,9 +174,7 @@ record EndpointReader(
             case "vars" -> vars;
             case "input" -> inputs;
             case "credentials" -> null;
-            default ->
-                throw yaml.error(place.group() + " is unknown; "
-                        + Spelling.hint(scope, List.of("input", "vars", "credentials")));
+            default -> throw yaml.error(place.group() + " is unknown; " + Spelling.hint(scope, SCOPES));
         };
         if (known != null && !known.contains(path.get(0))) {
             String where = scope.equals("vars") ? "the agent's vars" : "the tool's input_schema";

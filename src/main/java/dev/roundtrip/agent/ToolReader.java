@@ -2,10 +2,11 @@ package dev.roundtrip.agent;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.Schema;
+import dev.roundtrip.json.SchemaKeywords;
+import dev.roundtrip.json.Shape;
 import dev.roundtrip.json.Spelling;
 import dev.roundtrip.json.Yaml;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,9 +23,9 @@ record ToolReader(EndpointReader endpoints) {
     private static final List<String> OPTIONS = List.of("repeatable", "after_unknown", "serial", "timeout", "guards");
     private static final List<String> API_FIELDS =
             List.of("strict", "allowed_callers", "defer_loading", "input_examples", "eager_input_streaming");
-    private static final Duration GUARD_TIMEOUT = Duration.ofSeconds(10);
-    private static final Pattern STRING_OR_VAR =
-            Pattern.compile("\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'|//.*|(?<![\\w.])vars\\.(\\w++)(?!\\()");
+    /** Anthropic defines these tools, but their calls come back to whoever made the request. */
+    private static final Pattern NOT_RUN_BY_ANTHROPIC =
+            Pattern.compile("(bash|browser|computer|custom|memory|text_editor|wait)(_toolset)?(_[\\d-]+|_latest)?");
 
     ToolSource read(Yaml yaml) {
         return switch (kind(yaml)) {
@@ -65,7 +66,10 @@ record ToolReader(EndpointReader endpoints) {
         Yaml properties = yaml.get("input_schema").get("properties");
         EndpointReader reader =
                 endpoints.over(properties.orNull(declared -> declared.fields().keySet()));
-        return new ToolSource.Http(yaml, tool, reader.read(yaml.get("http").only("method", "url", "headers")));
+        Endpoint endpoint = reader.read(yaml.get("http").only("method", "url", "headers"));
+        Shape input = Shape.of(List.of(tool.schema().source()));
+        endpoint.reads().forEach(read -> read.check(input, yaml.get("http")));
+        return new ToolSource.Http(yaml, tool, endpoint);
     }
 
     private ToolSource client(Yaml yaml) {
@@ -75,11 +79,22 @@ record ToolReader(EndpointReader endpoints) {
         if (yaml.has("timeout")) {
             throw yaml.get("timeout").error("a client tool waits as long as limits.wait allows");
         }
+        if (yaml.has("after_unknown")) {
+            throw yaml.get("after_unknown").error("has no effect on a client tool, whose calls are never held back");
+        }
         return new ToolSource.Client(yaml, declaration(yaml, yaml.get("name")));
     }
 
     private static ToolSource server(Yaml yaml) {
-        yaml.get("type").text();
+        Matcher type = NOT_RUN_BY_ANTHROPIC.matcher(yaml.get("type").text());
+        if (type.matches()) {
+            throw yaml.get("type")
+                    .error("Anthropic does not run " + type.group() + ", so nothing would answer its calls; "
+                            + (type.group(1).equals("wait")
+                                    ? "leave it out, and give a slow tool async: true"
+                                    : "declare a tool of your own, with name, description, input_schema and one of http, java"
+                                            + " or client: true, or take one from an mcp server"));
+        }
         yaml.get("name").orNull(Names.TOOL::read);
         return new ToolSource.Server(yaml, yaml.object());
     }
@@ -145,12 +160,6 @@ record ToolReader(EndpointReader endpoints) {
 
     private ToolSource.Declaration declaration(Yaml yaml, Yaml name) {
         Schema schema = inputSchema(yaml.get("input_schema"));
-        for (Yaml example : yaml.get("input_examples").items()) {
-            List<String> violations = schema.violations(example.json());
-            if (!violations.isEmpty()) {
-                throw example.error("does not fit input_schema: " + String.join("; ", violations));
-            }
-        }
         return new ToolSource.Declaration(Names.TOOL.read(name), schema, options(yaml, ToolOptions.DEFAULT));
     }
 
@@ -168,15 +177,18 @@ record ToolReader(EndpointReader endpoints) {
             }
         }
         yaml.get("properties").fields().forEach(Names.PROPERTY::require);
+        SchemaKeywords.check(yaml);
         return yaml.checked(() -> new Schema(yaml.json()));
     }
 
     /** A tool has the guards that it inherits as well as its own. */
     private ToolOptions options(Yaml yaml, ToolOptions inherited) {
+        Values.given(yaml, List.of("guards", "timeout"));
         var guards = new ArrayList<>(inherited.guards());
-        guards.addAll(yaml.get("guards").list(this::guard));
+        guards.addAll(yaml.get("guards").list(new GuardReader(endpoints)::read));
         ObjectNode fields = inherited.fields().deepCopy();
         fields.setAll(yaml.object().retain(API_FIELDS).removeNulls());
+        yaml.get("input_examples").items();
         yaml.get("allowed_callers").list(Yaml::text);
         Stream.of("strict", "defer_loading", "eager_input_streaming")
                 .forEach(key -> yaml.get(key).orNull(Yaml::bool));
@@ -186,52 +198,23 @@ record ToolReader(EndpointReader endpoints) {
                 .forEach((name, value) ->
                         pinned.put(name, endpoints.over(List.of()).template(value, Escape.NONE)));
         return new ToolOptions(
+                yaml,
                 yaml.get("name").orNull(Names.TOOL::read),
                 yaml.get("description").orNull(Yaml::text),
                 yaml.has("repeatable") ? Boolean.valueOf(yaml.get("repeatable").bool()) : inherited.repeatable(),
                 yaml.get("serial").or(inherited.serial(), Yaml::bool),
                 yaml.get("async").or(inherited.async(), Yaml::bool),
-                yaml.get("after_unknown").or(inherited.deniesAfterUnknown(), ToolReader::deniesAfterUnknown),
+                yaml.get("after_unknown").or(inherited.afterUnknown(), ToolReader::askOrDeny),
                 yaml.get("timeout").or(inherited.timeout(), Yaml::duration),
                 List.copyOf(guards),
                 fields,
                 pinned);
     }
 
-    private static boolean deniesAfterUnknown(Yaml yaml) {
-        return switch (yaml.text()) {
-            case "ask" -> false;
-            case "deny" -> true;
-            default -> throw yaml.error("must be ask or deny");
-        };
-    }
-
-    private Guard guard(Yaml yaml) {
-        yaml.only("when", "deny", "ask", "http", "timeout");
-        if (yaml.has("http")) {
-            Endpoint endpoint =
-                    endpoints.read(yaml.only("http", "timeout").get("http").only("url", "headers"));
-            return new Guard.Remote(endpoint, yaml.get("timeout").or(GUARD_TIMEOUT, Yaml::duration));
+    private static Yaml askOrDeny(Yaml yaml) {
+        if (!List.of("ask", "deny").contains(yaml.text())) {
+            throw yaml.error("must be ask or deny");
         }
-        boolean denies = yaml.only("when", "deny", "ask").has("deny");
-        if (denies == yaml.has("ask")) {
-            throw yaml.error("a guard needs exactly one of deny and ask, with a reason");
-        }
-        return new Guard.Rule(
-                condition(yaml.get("when")),
-                denies,
-                yaml.get(denies ? "deny" : "ask").text());
-    }
-
-    private Condition condition(Yaml yaml) {
-        Condition condition = yaml.checked(() -> new Condition(yaml.text()));
-        for (Matcher found = STRING_OR_VAR.matcher(yaml.text()); found.find(); ) {
-            String name = found.group(1);
-            if (name != null && !endpoints.vars().contains(name)) {
-                throw yaml.error("vars." + name + " is not declared in the agent's vars; "
-                        + Spelling.hint(name, endpoints.vars()));
-            }
-        }
-        return condition;
+        return yaml;
     }
 }

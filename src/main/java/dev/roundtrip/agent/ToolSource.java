@@ -5,6 +5,7 @@ import dev.roundtrip.json.Schema;
 import dev.roundtrip.json.Yaml;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One item of an agent's {@code tools}. */
@@ -47,6 +48,13 @@ public sealed interface ToolSource {
     record Selection(List<String> include, ToolOptions shared, Map<String, ToolOptions> overrides) {
         public ToolOptions optionsOf(String name) {
             return overrides.getOrDefault(name, shared);
+        }
+
+        /** The options that its tools will have, as far as the file tells. */
+        public Stream<ToolOptions> options() {
+            return include.isEmpty()
+                    ? Stream.concat(Stream.of(shared), overrides.values().stream())
+                    : include.stream().map(this::optionsOf);
         }
     }
 }

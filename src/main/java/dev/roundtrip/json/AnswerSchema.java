@@ -6,8 +6,7 @@ import java.util.List;
 
 /** Structured outputs take no recursion, and only properties that are named. An open object would come back empty. */
 public final class AnswerSchema {
-    private static final List<String> OF_MANY =
-            List.of("properties", "$defs", "definitions", "anyOf", "allOf", "oneOf");
+    static final List<String> OF_MANY = List.of("properties", "$defs", "definitions", "anyOf", "allOf", "oneOf");
 
     private final JsonNode root;
     /** False while a schema is being checked, and true after. */
@@ -51,7 +50,12 @@ public final class AnswerSchema {
         }
         check(schema.path("items"), path + "/items");
         String reference = schema.path("$ref").asText();
-        check(Subschemas.resolve(root, reference), reference);
+        JsonNode target = Subschemas.resolve(root, reference);
+        if (schema.has("$ref") && target.isMissingNode()) {
+            throw new IllegalArgumentException("the reference " + reference + " must be a path such as #/$defs/name,"
+                    + " since structured outputs take no anchors");
+        }
+        check(target, reference);
         checked.put(schema, true);
     }
 

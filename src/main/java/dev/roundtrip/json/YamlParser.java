@@ -13,14 +13,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.comments.CommentLine;
+import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Builds a {@link Yaml} tree. Scalars are typed as in JSON, so {@code no} and {@code 007} stay text. */
 final class YamlParser {
@@ -30,11 +36,12 @@ final class YamlParser {
     private final Limits limits;
     private int values;
 
-    record Limits(int characters, int values, int depth) {
-        static final Limits FILE = new Limits(3 << 20, 500_000, 50);
+    /** Tags are allowed only in generated documents, where they are meant as tags. */
+    record Limits(int characters, int values, int depth, boolean allowsTags) {
+        static final Limits FILE = new Limits(3 << 20, 500_000, 50, false);
 
         static Limits of(String text) {
-            return new Limits(Integer.MAX_VALUE, Math.max(FILE.values, text.length() / 8), 200);
+            return new Limits(Integer.MAX_VALUE, Math.max(FILE.values, text.length() / 8), 200, true);
         }
     }
 
@@ -49,7 +56,7 @@ final class YamlParser {
         options.setNestingDepthLimit(limits.depth());
         options.setMaxAliasesForCollections(limits.values());
         try {
-            Node root = new org.yaml.snakeyaml.Yaml(options).compose(text);
+            Node root = composer(text, options).getSingleNode();
             return root == null ? leaf(1, "", MissingNode.getInstance(), "") : build(root, line(root), "");
         } catch (MarkedYAMLException e) {
             String context = e.getContext() == null ? "" : e.getContext() + ", ";
@@ -63,6 +70,23 @@ final class YamlParser {
             // SnakeYAML lets this one through.
             throw new InvalidFile(file + ": not valid YAML: a \\U escape names no character");
         }
+    }
+
+    /** YAML takes a leading {@code !} for a tag and drops it, which would turn a guard's condition around. */
+    private Composer composer(Reader text, LoaderOptions options) {
+        return new Composer(new ParserImpl(new StreamReader(text), options), new Resolver(), options) {
+            @Override
+            protected Node composeScalarNode(String anchor, List<CommentLine> comments) {
+                var scalar = (ScalarEvent) parser.peekEvent();
+                if (!limits.allowsTags()
+                        && scalar.getTag() != null
+                        && !scalar.getTag().startsWith(Tag.PREFIX)) {
+                    throw new InvalidFile(
+                            file, scalar.getStartMark().getLine() + 1, "quote a value that starts with !");
+                }
+                return super.composeScalarNode(anchor, comments);
+            }
+        };
     }
 
     private Yaml build(Node node, int line, String path) {

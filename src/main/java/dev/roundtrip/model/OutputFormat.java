@@ -9,17 +9,17 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Cuts a JSON Schema down to what structured outputs accept. The model reads the other rules in the description, and
- * the turn checks its answer against the whole schema.
+ * Cuts a JSON Schema down to what structured outputs and strict tools accept. The model reads the other rules in the
+ * description, and what it writes is checked against the whole schema.
  */
-final class OutputFormat {
+public final class OutputFormat {
     private static final Set<String> FORMATS =
             Set.of("date-time", "time", "date", "duration", "email", "hostname", "uri", "ipv4", "ipv6", "uuid");
     private static final Pattern LOOKAROUND_OR_BACKREFERENCE = Pattern.compile("\\(\\?<?[=!]|\\\\[1-9bBk]");
 
     private OutputFormat() {}
 
-    static JsonNode accepted(JsonNode schema) {
+    public static JsonNode accepted(JsonNode schema) {
         if (!schema.isObject()) {
             return schema;
         }

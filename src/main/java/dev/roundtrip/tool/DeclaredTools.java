@@ -2,6 +2,7 @@ package dev.roundtrip.tool;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Agent;
+import dev.roundtrip.agent.ToolOptions;
 import dev.roundtrip.agent.ToolSource;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ final class DeclaredTools {
 
     /** Throws {@link dev.roundtrip.json.InvalidFile} for a tool that cannot be made. */
     DeclaredTools(Agent agent, Function<ToolSource.Java, Tool.Runner> javaRunner) {
+        var unlisted = new ArrayList<ToolOptions>();
         for (ToolSource source : agent.tools()) {
             if (source instanceof ToolSource.Http http) {
                 var runner = new HttpRunner(http.endpoint(), http.tool().schema());
@@ -37,11 +39,16 @@ final class DeclaredTools {
                 add(source, Tool.Kind.CLIENT, client.tool(), false, RUN_BY_CALLER);
             } else if (source instanceof ToolSource.OpenApi api && api.spec() != null) {
                 OpenApiTools.load(api, api.spec()).forEach(tool -> add(source, tool));
+            } else if (source instanceof ToolSource.OpenApi api) {
+                api.selection().options().forEach(unlisted::add);
+            } else if (source instanceof ToolSource.Mcp mcp) {
+                mcp.selection().options().forEach(unlisted::add);
             } else if (source instanceof ToolSource.Server server) {
                 server.definition().optional("name").ifPresent(name -> claim(name.asText(), source));
                 serverTools.add(server.definition());
             }
         }
+        new ToolsCheck(agent, tools, unlisted).run();
     }
 
     /** For a check, in which no bean exists and nothing is run. */

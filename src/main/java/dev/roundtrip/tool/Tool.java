@@ -1,5 +1,6 @@
 package dev.roundtrip.tool;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.ToolOptions;
 import dev.roundtrip.json.Json;
@@ -58,8 +59,13 @@ record Tool(
                 .put("name", name)
                 .put("description", description())
                 .removeNulls();
-        definition.set("input_schema", schema.source());
+        definition.set("input_schema", offeredSchema());
         return definition.setAll(options.fields());
+    }
+
+    /** The schema that the model is given. Throws {@link IllegalArgumentException} if there can be none. */
+    JsonNode offeredSchema() {
+        return options.strict() ? StrictInput.of(schema.source()) : schema.source();
     }
 
     ToolInfo info() {

@@ -2,11 +2,14 @@ package dev.roundtrip.tool;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Agent;
+import dev.roundtrip.agent.Escape;
 import dev.roundtrip.agent.ToolSource;
 import dev.roundtrip.conversation.Prompt;
+import dev.roundtrip.json.InvalidFile;
 import dev.roundtrip.json.KeyCase;
 import dev.roundtrip.json.RawJson;
 import dev.roundtrip.json.Spelling;
+import dev.roundtrip.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -145,9 +148,25 @@ public final class Toolbox {
                 tools.add(tool.named(name));
             }
         }
+        requireFit(tools);
         Prompt prompt = promptOf(tools);
         known = new Known(byName(tools), prompt);
         return prompt;
+    }
+
+    /** What would have stopped the start keeps the agent from opening sessions, and its tools from running. */
+    private void requireFit(List<Tool> tools) {
+        try {
+            new ToolsCheck(agent, tools, List.of()).run();
+        } catch (InvalidFile e) {
+            known = new Known(Map.of(), null);
+            String cause = Escape.printable(String.valueOf(e.getMessage()));
+            LOG.errorf(
+                    "Agent %s is unavailable until its file fits the tools of its MCP servers: %s",
+                    agent.name(), cause);
+            throw Problem.unavailable(
+                    "tools_unavailable", "The file of this agent does not fit the tools of its MCP servers: " + cause);
+        }
     }
 
     private static ToolInfo serverInfo(ObjectNode definition) {

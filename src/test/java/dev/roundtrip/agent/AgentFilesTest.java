@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AgentFilesTest {
     private static final Map<String, String> VARIABLES =
@@ -104,6 +105,13 @@ class AgentFilesTest {
             request: {temperature: 0}                | refused by API version 2026-10-21
             request: {tool_choice: {type: any}}      | no turn could end
             request: {output_config: {format: {}}}   | set output_schema
+            limits: {tokens: null}                   | limits.tokens: has no value
+            context: {compact_at: ~}                 | has no value
+            concurrency:                             | has no value
+            request: {cache_control: null}           | has no value
+            model: ${MODEL}                          | ${MODEL} is not expanded here
+            tenants: ['${TENANT:shop}']              | is not expanded here
+            output_schema: {properties: {a: {maximun: 5}}} | properties.a.maximun: is no keyword
             system: a: b                             | not valid YAML
             """)
     void aFaultIsGivenWithFileLineAndCause(String line, String cause) {
@@ -124,8 +132,24 @@ class AgentFilesTest {
             name: t, client: true, input_schema: {type: object, anyOf: [{}]}          | at the root
             name: t, client: true, input_schema: {type: object, required: id}         | not a valid JSON Schema
             name: t, client: true, input_schema: {type: object, properties: {a b: {}}} | the name must be
-            name: t, client: true, input_examples: [1]                                | does not fit input_schema
-            name: t, client: true, guards: [{when: 'input.a >', deny: x}]             | not valid CEL
+            name: t, client: true, input_examples: {a: 1}                             | must be a list
+            name: t, client: true, after_unknown: deny                                | has no effect on a client tool
+            name: t, client: true, guards:                                            | guards: has no value
+            name: t, client: true, guards: [null]                                     | exactly one of deny and ask
+            name: t, client: true, guards: [{when: 'true', deny: , ask: x}]           | deny: has no value
+            name: t, client: true, guards: [{when: 'true', deny: x, http: }]          | http: has no value
+            name: t, client: true, guards: [{when: 'true', deny: x, timeout: 1s}]     | timeout: unknown key
+            name: t, client: true, guards: [{when: 'true', http: {url: '${URL}'}}]    | cannot stand beside http
+            name: t, client: true, guards: [{http: {url: '${URL}', method: GET}}]     | method: unknown key
+            name: t, client: true, guards: [{when: "input.to == '${BOSS}'", deny: x}] | ${BOSS} is not expanded here
+            name: t, client: true, guards: [{when: 'has(input)', deny: x}]            | has takes a field
+            name: t, http: {url: '${URL}'}, timeout: null                             | timeout: has no value
+            name: t, http: {url: '${URL}'}, after_unknown: allow                      | must be ask or deny
+            name: t, http: {url: '${URL}', headers: {A: '{customer}'}}                | in one pair of braces
+            name: t, http: {url: '${URL}', headers: {A: '{{vars.customer}}'}}         | in one pair of braces
+            name: t, http: {url: '${URL}', headers: {A: 'Bearer { credentials.a }'}}  | in one pair of braces
+            name: t, http: {url: '${URL}/{input.a.di}'}, input_schema: {type: object, properties: {a: {properties: {id: {}}}}} | did you mean id?
+            name: t, client: true, guards: [{when: 'input.a >', deny: x}]             | not valid CEL: at 1:10
             name: t, client: true, guards: [{when: 'amount > 1', deny: x}]            | undeclared reference to 'amount'
             name: t, client: true, guards: [{when: tenant, deny: x}]                  | must give true or false
             name: t, client: true, guards: [{when: 'vars.custmer == 1', deny: x}]     | did you mean customer?
@@ -156,6 +180,95 @@ class AgentFilesTest {
                 .hasMessageStartingWith("a.yaml:4: tools[0]")
                 .hasMessageContaining(cause)
                 .hasMessageNotContainingAny("orders.internal", "top secret");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            requierd: [a]                                            | input_schema.requierd: is no keyword | did you mean required?
+            properties: {a: {type: number, maximun: 5}}              | properties.a.maximun:   | did you mean maximum?
+            properties: {a: {items: {anyOf: [{minlength: 1}]}}}      | anyOf[0].minlength:     | did you mean minLength?
+            $defs: {a: {max: 5}}                                     | $defs.a.max:            | would check nothing
+            amount: {type: number}                                   | input_schema.amount:    | a field goes under properties
+            properties: {a: {type: string, nullable: true}}          | a.nullable:             | add "null" to type
+            properties: {a: {description: The id, as shown}}         | a.as shown:             | quote text that holds a comma
+            properties: {a: {type: string, maximum: 5}}              | a.maximum:              | only to the type number
+            properties: {a: {type: [array, 'null'], maxLength: 5}}   | a.maxLength:            | only to the type string
+            properties: {amount: {}}, required: [amuont]             | required[0]:            | did you mean amount?
+            then: {required: [a]}                                    | input_schema.then:      | without if
+            $schema: 'http://json-schema.org/draft-07/schema#', dependentRequired: {a: [b]} | dependentRequired: | draft-07
+            $schema: 'http://json-schema.org/draft-07/schema', properties: {a: {$ref: '#', maximum: 1}} | a.maximum: | beside $ref
+            """)
+    void aSchemaKeywordThatWouldCheckNothingIsRefused(String keywords, String place, String cause) {
+        assertThatThrownBy(() -> read(withSchema(keywords))).hasMessageContainingAll("a.yaml:2: ", place, cause);
+    }
+
+    @Test
+    void notesAndFieldsNamedLikeKeywordsPass() {
+        String keywords = "x-owner: {maximun: 1}, required: [other], properties: {requierd: {type: integer, maximum: 5,"
+                + " example: 1, format: int32}, b: {default: {nullable: 1}, enum: [{max: 1}]}}";
+        assertThat(read(withSchema(keywords)).tools()).hasSize(1);
+    }
+
+    private static String withSchema(String keywords) {
+        return "name: a\ntools: [{name: t, client: true, input_schema: {type: object, " + keywords + "}}]";
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"! has(input.approved)", "!(input.a) has(input.b)", "&check ! input.approved"})
+    void aConditionNeverLosesItsLeadingNot(String when) {
+        assertThatThrownBy(() ->
+                        read("name: a\ntools:\n- name: t\n  client: true\n  guards:\n  - deny: x\n    when: " + when))
+                .hasMessage("a.yaml:7: quote a value that starts with !");
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            memory_20250818,           declare a tool of your own
+            memory_20990101,           declare a tool of your own
+            bash_20250124,             declare a tool of your own
+            text_editor_20250728,      declare a tool of your own
+            computer_20251124,         declare a tool of your own
+            computer_toolset_20260801, declare a tool of your own
+            browser_toolset_20260801,  declare a tool of your own
+            custom,                    declare a tool of your own
+            wait_20261101,             async: true
+            """)
+    void aToolThatAnthropicDefinesButDoesNotRunIsRefused(String type, String instead) throws IOException {
+        Files.writeString(folder.resolve("a.yaml"), "name: a\ntools:\n- server: {type: " + type + "}");
+
+        assertThatThrownBy(() -> AgentCheck.run(folder))
+                .hasMessageContainingAll("a.yaml:3: tools[0].server.type: Anthropic does not run " + type, instead);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"code_execution_20260521", "mcp_toolset", "bash_code_execution_20990101", "maps_20990101"})
+    void anyOtherServerToolPasses(String type) {
+        assertThat(read("name: a\ntools:\n- server: {type: " + type + "}").tools())
+                .hasSize(1);
+    }
+
+    @Test
+    void anAgentWithAKeyOfOpenApiIsNotPassedOver() throws IOException {
+        Files.writeString(folder.resolve("a.yaml"), "components: {limit: &limit 5}\nname: a");
+        Files.writeString(folder.resolve("b.yaml"), "name: b");
+
+        assertThatThrownBy(() -> AgentCheck.run(folder)).hasMessageContaining("a.yaml:1: components: unknown key");
+    }
+
+    @Test
+    void aCheckFindsAMisspeltFieldInAGuard() throws IOException {
+        Files.writeString(folder.resolve("a.yaml"), """
+                name: a
+                tools:
+                - name: refund
+                  input_schema: {type: object, properties: {amount: {type: number}}}
+                  http: {url: "${ORDERS_URL}"}
+                  guards: [{when: "has(input.amuont) && input.amuont > 100", ask: Confirm.}]
+                """);
+
+        assertThatThrownBy(() -> AgentCheck.run(folder))
+                .hasMessageEndingWith("a.yaml:6: tools[0].guards[0].when: input.amuont is not declared in the tool's"
+                        + " input schema; did you mean amount?");
     }
 
     @Test

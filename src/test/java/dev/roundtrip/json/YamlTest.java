@@ -24,6 +24,14 @@ class YamlTest {
     }
 
     @Test
+    void aGeneratedDocumentMayHaveTags() {
+        assertThat(Yaml.parseLarge("api.yaml", "summary: ! 'Read: one'")
+                        .path("summary")
+                        .asText())
+                .isEqualTo("Read: one");
+    }
+
+    @Test
     void anEscapeBeyondUnicodeIsAFaultOfTheFile() {
         assertThatThrownBy(() -> Yaml.parse("a.yaml", "a: \"\\U99999999\""))
                 .isInstanceOf(InvalidFile.class)

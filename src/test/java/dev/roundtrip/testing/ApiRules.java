@@ -32,6 +32,7 @@ public final class ApiRules {
         require(cacheMarks(body) <= 4, "a maximum of 4 blocks with cache_control may be provided");
         blocks(body.path("system")).forEach(block -> checkText(block, "system"));
         checkTools(body);
+        new StrictRules().check(body);
         checkMessages(body);
         checkSignatures(body);
     }
@@ -217,7 +218,7 @@ public final class ApiRules {
         return is(block, "thinking") || is(block, "redacted_thinking");
     }
 
-    private static void require(boolean kept, String otherwise) {
+    static void require(boolean kept, String otherwise) {
         if (!kept) {
             throw new Broken(otherwise);
         }

@@ -61,6 +61,81 @@ class GuardTest {
         assertThat(bench.judge(toolbox, "t", "{'tip': 5, 'Note': 1}")).isEqualTo(Verdict.ALLOW);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+            input.a == 'admin'                        ; ['admin']
+            input.a == 'admin'                        ; {'name': 'admin'}
+            input.a == 'admin'                        ; null
+            'admin' == input.a                        ; true
+            input.a != 'user'                         ; ['user']
+            !(input.a != 'admin')                     ; ['admin']
+            input.a == 7                              ; '7'
+            input.a == '007'                          ; 7
+            input.a == false                          ; 'false'
+            input.a == vars.customer                  ; 42
+            input.a in ['admin', 'root']              ; ['admin']
+            input.a in ['admin', 'root']              ; null
+            input.a in {'admin': true}                ; ['admin']
+            'admin' in input.a                        ; ['user', ['admin']]
+            'admin' in input.a                        ; 'admin'
+            7 in input.a                              ; {'7': true}
+            input.a == ['admin']                      ; [['admin']]
+            input.a == {'role': {'id': 1}}            ; {'role': {'id': '1'}}
+            ['admin'] == input.a.roles                ; {}
+            '2027' < input.a                          ; null
+            has(input.a.amount)                       ; [{'amount': 900}]
+            input.a == 'admin' || false               ; ['admin']
+            true && input.a == 'admin'                ; ['admin']
+            input.a == 'admin' ? true : false         ; ['admin']
+            input.a.exists(r, r == 'admin')           ; [['admin'], 'user']
+            !input.a.all(r, r != 'admin')             ; [['admin'], 'user']
+            input.a.exists_one(r, r == 'admin')       ; [['admin'], 'user']
+            size(input.a.filter(r, r == 'admin')) > 0 ; [['admin'], 'user']
+            true in input.a.map(r, r == 'admin')      ; [['admin'], 'user']
+            """)
+    void comparingValuesOfDifferentKindsDenies(String when, String value) {
+        assertThat(judged(when, value)).asString().contains("Deny", "could not be evaluated");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+            input.a == null                           ; null               ; true
+            input.a == null                           ; ['admin']          ; false
+            null != input.a                           ; false              ; true
+            input.a != null && input.a == 'admin'     ; null               ; false
+            input.a in [null, 'admin']                ; null               ; true
+            input.a in [null, 'admin']                ; 'user'             ; false
+            null in input.a                           ; ['user']           ; false
+            input.a == 7.0                            ; 7                  ; true
+            input.a in [1, 2]                         ; 1.5                ; false
+            input.a <= 7.5 && input.a >= 7u           ; 7                  ; true
+            input.a < 'b'                             ; 'a'                ; true
+            input.a == [1.0, 2.0]                     ; [1, 2]             ; true
+            input.a == [1, 2]                         ; [1]                ; false
+            input.a == {'id': 1}                      ; {'id': 1}          ; true
+            input.a == {'id': 1}                      ; {'no': 1}          ; false
+            'id' in input.a                           ; {}                 ; false
+            has(input.a.id)                           ; {'id': null}       ; true
+            string(input.a) == '7'                    ; 7                  ; true
+            type(input.a) == string && input.a == 'x' ; 7                  ; false
+            input.a == 'admin' && tenant == 'bank'    ; ['admin']          ; false
+            input.a.exists(r, r == 'admin')           ; [7, 'admin']       ; true
+            timestamp(input.a) > timestamp('2027-01-01T00:00:00Z') ; '2027-02-01T00:00:00Z' ; true
+            """)
+    void numbersNullTestsAndAnswersThatHangOnNoMismatchAreEvaluated(String when, String value, boolean holds) {
+        assertThat(judged(when, value)).isEqualTo(holds ? new Verdict.Ask("Confirm.") : Verdict.ALLOW);
+    }
+
+    private Verdict judged(String when, String value) {
+        Toolbox toolbox = bench.toolbox("""
+                - name: t
+                  client: true
+                  input_schema: {type: object, properties: {a: {}}}
+                  guards: [{when: "%s", ask: Confirm.}]
+                """.formatted(when));
+        return bench.judge(toolbox, "t", "{'a': " + value + "}");
+    }
+
     @Test
     void aPatternNeverBacktracks() {
         String guard = "- {name: t, client: true, guards: [{when: \"input.to.matches('%s')\", ask: Confirm.}]}";

@@ -44,7 +44,8 @@ class ToolboxTest {
     void definitionsKeepTheOrderAndFieldsOfTheFile() {
         assertThat(bench.toolbox(TOOLS).prompt().tools()).isEqualTo(RawJson.of(json("""
                 [{'name': 'find', 'description': 'Finds.',
-                  'input_schema': {'type': 'object', 'properties': {'z': {'type': 'string'}, 'a': {}}, 'required': ['z']},
+                  'input_schema': {'type': 'object', 'properties': {'z': {'type': 'string'}, 'a': {}}, 'required': ['z'],
+                                   'additionalProperties': false},
                   'strict': true, 'allowed_callers': ['code_execution_20250825']},
                  {'name': 'pick', 'input_schema': {'type': 'object'}},
                  {'type': 'web_search_20250305', 'name': 'web_search', 'max_uses': 3}]""")));
