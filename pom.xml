@@ -112,7 +112,7 @@
     </dependency>
     <dependency>
       <groupId>org.projectnessie.cel</groupId>
-      <artifactId>cel-tools</artifactId>
+      <artifactId>cel-core</artifactId>
       <version>0.6.0</version>
     </dependency>
     <dependency>
