@@ -64,11 +64,9 @@ public enum Repair {
 
     /** Whether it would make any difference. */
     public boolean changes(Context context, String turn) {
-        return this == MEDIA || this == EARLIER_CITATIONS
-                ? !apply(context, turn)
-                        .messages()
-                        .equals(context.withoutThinking().messages())
-                : !apply(context, turn).messages().equals(context.messages());
+        boolean dropsThinkingAnyway = this == MEDIA || this == EARLIER_CITATIONS;
+        Context unrepaired = dropsThinkingAnyway ? context.withoutThinking() : context;
+        return !apply(context, turn).messages().equals(unrepaired.messages());
     }
 
     private static Context withoutUnanswered(List<Part> parts, int settled, String turn) {

@@ -11,6 +11,8 @@ import java.util.function.BiConsumer;
 /** The blocks of a context's user messages, nested ones included, by the paths that the API's errors give them. */
 public final class UserBlocks {
     /**
+     * What a repair needs to know of one block.
+     *
      * @param path such as {@code messages.2.content.0.content.1}
      * @param seen the model has replied since
      * @param own it is in the turn's message, and not yet seen: the turn would make no sense without it

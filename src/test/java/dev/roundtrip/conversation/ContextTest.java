@@ -1,5 +1,6 @@
 package dev.roundtrip.conversation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.conversation.Message.Role;
@@ -25,6 +26,20 @@ class ContextTest {
                         new Message(Role.USER, texts("a", "b", "ø]", "c")),
                         new Message(Role.ASSISTANT, texts("d")),
                         new Message(Role.USER, texts("e", "f")));
+    }
+
+    /** The first release stored such replies, with no results after them. */
+    @Test
+    void aCallThatIsStoredUnderEndTurnStaysOutOfTheContext() {
+        Reply stored = Json.read("""
+                {"model":"m","stop_reason":"end_turn","context_tokens":9,
+                 "content":[{"type":"text","text":"a"},{"type":"tool_use","id":"t","name":"n","input":{}}],
+                 "usage":{"input_tokens":1,"output_tokens":2,"cache_read_input_tokens":3,"cache_creation_input_tokens":4}}
+                """.getBytes(UTF_8), Reply.class);
+
+        assertThat(Context.EMPTY.withReply(0, "t0", stored).messages())
+                .containsExactly(new Message(Role.ASSISTANT, texts("a")));
+        assertThat(stored.usage()).isEqualTo(new Usage(1, 2, 3, 4));
     }
 
     private static RawJson texts(String... words) {
