@@ -35,6 +35,7 @@ public final class ApiRules {
         new StrictRules().check(body);
         checkMessages(body);
         checkSignatures(body);
+        checkCitations(body);
     }
 
     /** After {@code pause_turn}, the conversation may come back ending in the assistant's message. */
@@ -135,6 +136,16 @@ public final class ApiRules {
         require(
                 !is(block, "text") || !block.path("text").asText("").isBlank(),
                 at + ": text content blocks must contain non-whitespace text");
+    }
+
+    private static void checkCitations(JsonNode body) {
+        List<Boolean> documents = body.path("messages").findParents("source").stream()
+                .filter(block -> is(block, "document"))
+                .map(block -> block.at("/citations/enabled").asBoolean())
+                .toList();
+        require(
+                !body.path("output_config").has("format") || !documents.contains(true),
+                "Citations cannot be enabled when output format is set.");
     }
 
     private static void checkSignatures(JsonNode body) {
