@@ -6,6 +6,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -39,21 +40,24 @@ class ArchitectureTest {
     void decisionsUseNoFrameworkAndNoClock() {
         noClasses()
                 .that()
-                .haveNameMatching(
-                        "dev.roundtrip.(turn.(Machine|ModelStep|ToolStep|Endings|Plan)|session.(Session|Turn)State)")
+                .resideInAnyPackage("dev.roundtrip.loop", "dev.roundtrip.log")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(FRAMEWORKS)
                 .orShould()
                 .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(Instant.class, "now")
                 .check(SOURCE);
     }
 
     @Test
-    void onlySessionsSendCommandsToRedis() {
+    void onlyTheStoreSendsCommandsToRedis() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.roundtrip.session..", "dev.roundtrip.redis..")
+                .resideOutsideOfPackages("dev.roundtrip.store..", "dev.roundtrip.redis..")
                 .should()
                 .dependOnClassesThat()
                 .haveSimpleName("RedisLink")

@@ -5,24 +5,23 @@ import dev.roundtrip.http.Exchange;
 import dev.roundtrip.http.Responses;
 import dev.roundtrip.http.SessionAccess;
 import dev.roundtrip.http.Viewers;
+import dev.roundtrip.log.CallState;
+import dev.roundtrip.log.SessionKey;
+import dev.roundtrip.log.SessionLog;
+import dev.roundtrip.log.Turn;
+import dev.roundtrip.log.Turn.Pending;
+import dev.roundtrip.log.TurnState;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Caller;
 import dev.roundtrip.security.Scope;
-import dev.roundtrip.session.CallState;
-import dev.roundtrip.session.EventId;
-import dev.roundtrip.session.EventReader;
-import dev.roundtrip.session.Log;
-import dev.roundtrip.session.Session;
-import dev.roundtrip.session.SessionKey;
-import dev.roundtrip.session.Turn;
-import dev.roundtrip.session.Turn.Pending;
-import dev.roundtrip.session.TurnState;
+import dev.roundtrip.service.Answer;
+import dev.roundtrip.service.NewTurn;
+import dev.roundtrip.service.Receipt;
+import dev.roundtrip.service.SessionService;
+import dev.roundtrip.service.TurnService;
+import dev.roundtrip.store.Session;
+import dev.roundtrip.stream.EventId;
 import dev.roundtrip.tool.Toolbox;
-import dev.roundtrip.turn.Answer;
-import dev.roundtrip.turn.NewTurn;
-import dev.roundtrip.turn.Openings;
-import dev.roundtrip.turn.Receipt;
-import dev.roundtrip.turn.Turns;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
@@ -37,11 +36,11 @@ import org.jboss.resteasy.reactive.RestPath;
 @Path("/v1")
 public class AgUiResource {
     private final SessionAccess sessions;
-    private final Openings openings;
-    private final Turns turns;
+    private final SessionService openings;
+    private final TurnService turns;
     private final Viewers viewers;
 
-    AgUiResource(SessionAccess sessions, Openings openings, Turns turns, Viewers viewers) {
+    AgUiResource(SessionAccess sessions, SessionService openings, TurnService turns, Viewers viewers) {
         this.sessions = sessions;
         this.openings = openings;
         this.turns = turns;
@@ -68,14 +67,14 @@ public class AgUiResource {
     private Uni<Response> run(String agent, Exchange exchange, Session session, RunInput input) {
         if (session.state().exists()) {
             // Also for a run that only rejoins, since a backend may count on vars to keep its users apart.
-            Turns.requireSame(session.state().created(), agent, input.vars());
+            TurnService.requireSame(session.state().created(), agent, input.vars());
         }
         Toolbox toolbox = toolbox(exchange.caller(), agent);
         return take(agent, exchange, session, input)
                 .chain(turn -> {
-                    Log log = session.log();
+                    SessionLog log = session.log();
                     List<String> followed = followed(log, turn);
-                    var reader = new EventReader(session, EventId.before(log.acceptedAt(followed.get(0))), followed);
+                    var reader = viewers.reader(session, EventId.before(log.acceptedAt(followed.get(0))), followed);
                     var run = new Run(
                             input,
                             log,
@@ -87,14 +86,14 @@ public class AgUiResource {
     }
 
     /** A message that was queued behind an approval comes after the rest of that turn. */
-    private static List<String> followed(Log log, String turn) {
+    private static List<String> followed(SessionLog log, String turn) {
         Stream<String> ahead =
                 log.turnsAhead(turn).stream().filter(earlier -> log.status(earlier) != Turn.Status.CANCELLED);
         return Stream.concat(ahead, Stream.of(turn)).toList();
     }
 
     /** Without the scope to read, a caller sees only the turns that its own messages began. */
-    private static List<String> shown(Exchange exchange, Log log, RunInput input, String own) {
+    private static List<String> shown(Exchange exchange, SessionLog log, RunInput input, String own) {
         return followed(log, own).stream()
                 .filter(turn ->
                         turn.equals(own) || exchange.caller().scopes().contains(Scope.READ) || input.began(turn, log))
@@ -126,7 +125,7 @@ public class AgUiResource {
     }
 
     /** The turn that the input's answers are for: the first that has not ended, unless it repeats earlier answers. */
-    private static String asker(Log log, List<String> followed, RunInput input) {
+    private static String asker(SessionLog log, List<String> followed, RunInput input) {
         return followed.stream()
                 .filter(turn -> !log.status(turn).isFinal()
                         || input.approvals().stream()

@@ -11,12 +11,12 @@ import dev.roundtrip.agui.Screen.Voice;
 import dev.roundtrip.http.EventStream;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
-import dev.roundtrip.session.Event;
-import dev.roundtrip.session.EventId;
-import dev.roundtrip.session.Log;
-import dev.roundtrip.session.Turn;
-import dev.roundtrip.session.Turn.Needs;
-import dev.roundtrip.session.Turn.Pending;
+import dev.roundtrip.log.SessionLog;
+import dev.roundtrip.log.Turn;
+import dev.roundtrip.log.Turn.Needs;
+import dev.roundtrip.log.Turn.Pending;
+import dev.roundtrip.stream.Event;
+import dev.roundtrip.stream.EventId;
 import io.vertx.core.buffer.Buffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ final class Run implements EventStream.Format {
             """.getBytes(UTF_8), JsonNode.class);
 
     private final RunInput input;
-    private final Log log;
+    private final SessionLog log;
     private final List<String> shown;
     private final String ownTurn;
     private final Predicate<String> isClientTool;
@@ -48,7 +48,7 @@ final class Run implements EventStream.Format {
     private boolean finished;
 
     /** The last of the turns that it may show is its own. */
-    Run(RunInput input, Log log, List<String> shown, Predicate<String> isClientTool) {
+    Run(RunInput input, SessionLog log, List<String> shown, Predicate<String> isClientTool) {
         this.input = input;
         this.log = log;
         this.shown = shown;
@@ -69,7 +69,7 @@ final class Run implements EventStream.Format {
         String messageId = event.turn() + "-" + id.position();
         if (event instanceof Event.ModelStarted) {
             screen.beginReply(messageId);
-        } else if (event instanceof Event.Said said) {
+        } else if (event instanceof Event.TextDelta said) {
             screen.say(said.thinking() ? Voice.REASONING : Voice.ASSISTANT, said.text());
         } else if (event instanceof Event.ModelDiscarded) {
             screen.discardReply();

@@ -9,10 +9,10 @@ import dev.roundtrip.http.Requests;
 import dev.roundtrip.json.Digest;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
+import dev.roundtrip.log.Entry.Idempotency;
+import dev.roundtrip.log.SessionLog;
 import dev.roundtrip.problem.Problem;
-import dev.roundtrip.session.Entry.Idempotency;
-import dev.roundtrip.session.Log;
-import dev.roundtrip.turn.Answer;
+import dev.roundtrip.service.Answer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -76,8 +76,8 @@ record RunInput(
 
     /** The turn that the last user message began, if it has been taken. */
     @Nullable
-    String turnIn(Log log) {
-        Log.FirstUse first =
+    String turnIn(SessionLog log) {
+        SessionLog.FirstUse first =
                 prompts.isEmpty() ? null : log.firstUse(idempotency().key());
         if (first != null && !first.body().equals(idempotency().body())) {
             throw new Problem(
@@ -89,7 +89,7 @@ record RunInput(
     }
 
     /** Whether one of its messages began that turn. */
-    boolean began(String turn, Log log) {
+    boolean began(String turn, SessionLog log) {
         return messages.stream()
                 .map(message -> log.firstUse(keyOf(message)))
                 .anyMatch(first -> first != null && first.turn().equals(turn));
@@ -104,7 +104,7 @@ record RunInput(
     }
 
     /** The user messages after the last one that began a turn, as one message. */
-    RawJson newMessage(Log log) {
+    RawJson newMessage(SessionLog log) {
         int first = prompts.size() - 1;
         while (first > 0 && log.firstUse(prompts.get(first - 1).idempotency().key()) == null) {
             first--;

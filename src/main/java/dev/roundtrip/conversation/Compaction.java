@@ -62,8 +62,8 @@ public record Compaction(int kept) {
         List<Part> parts = context.parts();
         List<Part> older = parts.subList(0, parts.size() - kept);
         if (refusals > 0) {
-            String text = Retelling.of(older);
-            older = List.of(Part.note("", Retelling.shortened(text, text.length() >> (refusals - 1))));
+            String text = PlainTextHistory.of(older);
+            older = List.of(Part.note("", PlainTextHistory.shortened(text, text.length() >> (refusals - 1))));
         }
         return Context.of(older).withNote("", INSTRUCTION).messages();
     }
@@ -82,8 +82,8 @@ public record Compaction(int kept) {
     /** The same with no model: excerpts of the older part stand in for a summary. */
     Context shortened(Context context, String turn) {
         List<Part> parts = context.parts();
-        String text = Retelling.of(parts.subList(0, parts.size() - kept));
-        return apply(context, turn, Retelling.shortened(text, Math.min(text.length() / 4, LONGEST_EXCERPTS)));
+        String text = PlainTextHistory.of(parts.subList(0, parts.size() - kept));
+        return apply(context, turn, PlainTextHistory.shortened(text, Math.min(text.length() / 4, LONGEST_EXCERPTS)));
     }
 
     private static boolean startsRound(List<Part> parts, int index) {

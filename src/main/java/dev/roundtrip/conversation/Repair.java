@@ -92,7 +92,7 @@ public enum Repair {
         } else if (content.toString().length() > LONGEST_ERROR) {
             block.put(
                     "content",
-                    Retelling.shortened(
+                    PlainTextHistory.shortened(
                             content.isTextual() ? content.asText() : content.toString(), LONGEST_ERROR / 2));
         }
     }
@@ -119,7 +119,7 @@ public enum Repair {
         if (justAsked && parts.size() == 1) {
             return Context.of(parts);
         }
-        Part history = Part.note("", Retelling.of(justAsked ? parts.subList(0, parts.size() - 1) : parts));
+        Part history = Part.note("", PlainTextHistory.of(justAsked ? parts.subList(0, parts.size() - 1) : parts));
         return Context.of(justAsked ? List.of(history, last) : List.of(history));
     }
 

@@ -58,8 +58,8 @@ public final class ReplyContent {
         return json;
     }
 
-    public Speech speech() {
-        var speech = new Speech();
+    public StreamedText speech() {
+        var speech = new StreamedText();
         for (Block block : blocks) {
             if (block.is("text") || block.is("thinking")) {
                 speech.append(block.is("thinking"), string(block.is("text") ? block.text() : block.thinking()));

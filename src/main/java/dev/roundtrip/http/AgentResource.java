@@ -7,9 +7,9 @@ import dev.roundtrip.model.ModelClient;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Caller;
 import dev.roundtrip.security.Scope;
+import dev.roundtrip.service.SessionService;
 import dev.roundtrip.tool.ToolInfo;
 import dev.roundtrip.tool.Toolbox;
-import dev.roundtrip.turn.Openings;
 import io.smallrye.common.annotation.NonBlocking;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -39,10 +39,10 @@ public class AgentResource {
 
     record AgentList(List<AgentInfo> agents) {}
 
-    private final Openings openings;
+    private final SessionService openings;
     private final ModelClient model;
 
-    AgentResource(Openings openings, ModelClient model) {
+    AgentResource(SessionService openings, ModelClient model) {
         this.openings = openings;
         this.model = model;
     }

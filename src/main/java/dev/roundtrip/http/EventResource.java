@@ -1,12 +1,12 @@
 package dev.roundtrip.http;
 
+import dev.roundtrip.log.SessionKey;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Scope;
-import dev.roundtrip.session.Event;
-import dev.roundtrip.session.EventId;
-import dev.roundtrip.session.EventReader;
-import dev.roundtrip.session.EventReader.Item;
-import dev.roundtrip.session.SessionKey;
+import dev.roundtrip.stream.Event;
+import dev.roundtrip.stream.EventId;
+import dev.roundtrip.stream.EventReader;
+import dev.roundtrip.stream.EventReader.Item;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpMethod;
@@ -54,7 +54,7 @@ public class EventResource {
                 exchange,
                 key,
                 session -> EventReader.requireKnown(session, after).chain(() -> {
-                    var reader = new EventReader(session, after, List.of());
+                    var reader = viewers.reader(session, after, List.of());
                     if (paged) {
                         return page(exchange, reader, limit).map(Responses::ok);
                     }

@@ -1,10 +1,10 @@
 package dev.roundtrip.http;
 
 import dev.roundtrip.json.Json;
-import dev.roundtrip.session.Event;
-import dev.roundtrip.session.EventId;
-import dev.roundtrip.session.EventReader;
-import dev.roundtrip.session.EventReader.Item;
+import dev.roundtrip.stream.Event;
+import dev.roundtrip.stream.EventId;
+import dev.roundtrip.stream.EventReader;
+import dev.roundtrip.stream.EventReader.Item;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;

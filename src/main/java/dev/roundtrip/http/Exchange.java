@@ -1,11 +1,11 @@
 package dev.roundtrip.http;
 
+import dev.roundtrip.log.SessionKey;
+import dev.roundtrip.log.Turn;
 import dev.roundtrip.security.Caller;
 import dev.roundtrip.security.Scope;
-import dev.roundtrip.session.Event;
-import dev.roundtrip.session.EventId;
-import dev.roundtrip.session.SessionKey;
-import dev.roundtrip.session.Turn;
+import dev.roundtrip.stream.Event;
+import dev.roundtrip.stream.EventId;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Locale;
 import java.util.Optional;

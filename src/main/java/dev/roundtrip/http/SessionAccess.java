@@ -1,8 +1,8 @@
 package dev.roundtrip.http;
 
-import dev.roundtrip.session.Session;
-import dev.roundtrip.session.SessionKey;
-import dev.roundtrip.session.Sessions;
+import dev.roundtrip.log.SessionKey;
+import dev.roundtrip.store.Session;
+import dev.roundtrip.store.Sessions;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.util.function.Function;

@@ -2,15 +2,15 @@ package dev.roundtrip.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.conversation.Message;
-import dev.roundtrip.conversation.check.Imports;
+import dev.roundtrip.log.Ids;
+import dev.roundtrip.log.SessionKey;
+import dev.roundtrip.log.SessionSummary;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.BrowserTokens;
 import dev.roundtrip.security.Scope;
-import dev.roundtrip.session.Ids;
-import dev.roundtrip.session.Listing;
-import dev.roundtrip.session.SessionKey;
-import dev.roundtrip.session.SessionSummary;
-import dev.roundtrip.turn.Openings;
+import dev.roundtrip.service.SessionService;
+import dev.roundtrip.store.SessionListing;
+import dev.roundtrip.transcript.check.Imports;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
@@ -34,11 +34,11 @@ public class SessionResource {
             SessionKey key, String agent, @Nullable JsonNode vars, List<Message> messages) {}
 
     private final SessionAccess sessions;
-    private final Openings openings;
-    private final Listing listing;
+    private final SessionService openings;
+    private final SessionListing listing;
     private final BrowserTokens tokens;
 
-    SessionResource(SessionAccess sessions, Openings openings, Listing listing, BrowserTokens tokens) {
+    SessionResource(SessionAccess sessions, SessionService openings, SessionListing listing, BrowserTokens tokens) {
         this.sessions = sessions;
         this.openings = openings;
         this.listing = listing;
@@ -99,7 +99,7 @@ public class SessionResource {
         return sessions.change(
                 exchange,
                 key,
-                session -> session.delete().map(existed -> {
+                session -> session.writer().delete().map(existed -> {
                     if (!existed) {
                         throw key.notFound();
                     }

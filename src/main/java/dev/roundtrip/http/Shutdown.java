@@ -1,7 +1,7 @@
 package dev.roundtrip.http;
 
+import dev.roundtrip.cluster.Drain;
 import dev.roundtrip.runtime.EventLoop;
-import dev.roundtrip.turn.Drain;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.ShutdownEvent;
 import jakarta.enterprise.event.Observes;

@@ -1,12 +1,12 @@
 package dev.roundtrip.http;
 
+import dev.roundtrip.log.Turn;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.runtime.ProblemResponse;
-import dev.roundtrip.session.EventId;
-import dev.roundtrip.session.EventReader;
-import dev.roundtrip.session.Session;
-import dev.roundtrip.session.Turn;
-import dev.roundtrip.turn.Receipt;
+import dev.roundtrip.service.Receipt;
+import dev.roundtrip.store.Session;
+import dev.roundtrip.stream.EventId;
+import dev.roundtrip.stream.EventReader;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.MediaType;
@@ -43,7 +43,7 @@ final class TurnReplies {
             EventId resumed = exchange.resumeAfter(start);
             boolean withinTurn = resumed.position() > session.log().acceptedAt(turn)
                     && resumed.position() <= session.log().length();
-            var reader = new EventReader(session, withinTurn ? resumed : start, List.of(turn));
+            var reader = viewers.reader(session, withinTurn ? resumed : start, List.of(turn));
             exchange.http()
                     .response()
                     .putHeader("Location", location(session.key().id(), turn));

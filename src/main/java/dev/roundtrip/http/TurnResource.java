@@ -1,15 +1,15 @@
 package dev.roundtrip.http;
 
 import dev.roundtrip.json.Digest;
+import dev.roundtrip.log.Ids;
+import dev.roundtrip.log.SessionKey;
+import dev.roundtrip.log.Turn;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Caller;
 import dev.roundtrip.security.Scope;
-import dev.roundtrip.session.Ids;
-import dev.roundtrip.session.SessionKey;
-import dev.roundtrip.session.Turn;
-import dev.roundtrip.turn.Answer;
-import dev.roundtrip.turn.NewTurn;
-import dev.roundtrip.turn.Turns;
+import dev.roundtrip.service.Answer;
+import dev.roundtrip.service.NewTurn;
+import dev.roundtrip.service.TurnService;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -29,11 +29,11 @@ public class TurnResource {
     record Page(List<Turn> turns, @Nullable String nextCursor) {}
 
     private final SessionAccess sessions;
-    private final Turns turns;
+    private final TurnService turns;
     private final TurnReplies replies;
     private final Viewers viewers;
 
-    TurnResource(SessionAccess sessions, Turns turns, TurnReplies replies, Viewers viewers) {
+    TurnResource(SessionAccess sessions, TurnService turns, TurnReplies replies, Viewers viewers) {
         this.sessions = sessions;
         this.turns = turns;
         this.replies = replies;

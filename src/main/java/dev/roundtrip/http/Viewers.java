@@ -1,11 +1,13 @@
 package dev.roundtrip.http;
 
+import dev.roundtrip.log.SessionLog;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.runtime.EventLoop;
-import dev.roundtrip.runtime.EventLoop.Timer;
-import dev.roundtrip.session.EventReader;
-import dev.roundtrip.session.Log;
-import dev.roundtrip.session.Session;
+import dev.roundtrip.runtime.Scheduler.Timer;
+import dev.roundtrip.store.Session;
+import dev.roundtrip.stream.EventId;
+import dev.roundtrip.stream.EventReader;
+import dev.roundtrip.stream.ViewerHub;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -21,16 +23,19 @@ public final class Viewers {
     private record Open(Runnable tick, Runnable dismiss) {}
 
     private final Set<Open> open = new HashSet<>();
+    private final ViewerHub hub;
     private final EventLoop loop;
     private final Duration stall;
     private final int max;
     private boolean dismissed;
 
     Viewers(
+            ViewerHub hub,
             EventLoop loop,
             @ConfigProperty(name = "roundtrip.heartbeat", defaultValue = "15s") Duration heartbeat,
             @ConfigProperty(name = "roundtrip.viewer-stall", defaultValue = "30s") Duration stall,
             @ConfigProperty(name = "roundtrip.max-viewers", defaultValue = "20000") int max) {
+        this.hub = hub;
         this.loop = loop;
         this.stall = stall;
         this.max = max;
@@ -45,6 +50,10 @@ public final class Viewers {
             throw Problem.unavailable(
                     "overloaded", "This replica already has " + max + " viewers (ROUNDTRIP_MAX_VIEWERS).");
         }
+    }
+
+    public EventReader reader(Session session, EventId after, List<String> turns) {
+        return new EventReader(hub.of(session), after, turns);
     }
 
     /** Answers the request with the reader's events, and completes when the stream has ended. */
@@ -69,7 +78,7 @@ public final class Viewers {
         if (millis == 0 || dismissed || condition.getAsBoolean()) {
             return Uni.createFrom().voidItem();
         }
-        Log log = session.log();
+        SessionLog log = session.log();
         return Uni.createFrom().emitter(emitter -> {
             Runnable done = () -> emitter.complete(null);
             Runnable check = () -> {
@@ -95,7 +104,7 @@ public final class Viewers {
     }
 
     private Runnable join(Session session, Runnable onChange, Open viewer) {
-        Runnable unwatch = session.watch(onChange);
+        Runnable unwatch = hub.of(session).watch(onChange);
         open.add(viewer);
         return () -> {
             open.remove(viewer);

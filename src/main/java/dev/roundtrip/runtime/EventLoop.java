@@ -5,14 +5,13 @@ import io.vertx.core.Vertx;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
 import jakarta.inject.Singleton;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The one thread on which sessions, turns and their connections live. */
 @Singleton
-public final class EventLoop implements Executor {
+public final class EventLoop implements Scheduler {
     private final ContextInternal context;
 
     public EventLoop(Vertx vertx) {
@@ -29,7 +28,12 @@ public final class EventLoop implements Executor {
         }
     }
 
-    /** Runs the task once the loop has handled the input that is ready now. */
+    @Override
+    public long now() {
+        return System.currentTimeMillis();
+    }
+
+    @Override
     public void later(Runnable task) {
         context.runOnContext(ignored -> task.run());
     }
@@ -43,6 +47,7 @@ public final class EventLoop implements Executor {
                 }));
     }
 
+    @Override
     public Timer after(long millis, Runnable task) {
         var timer = context.nettyEventLoop().schedule(() -> context.dispatch(task), millis, TimeUnit.MILLISECONDS);
         return () -> timer.cancel(false);
@@ -52,11 +57,6 @@ public final class EventLoop implements Executor {
         var timer = context.nettyEventLoop()
                 .scheduleWithFixedDelay(() -> context.dispatch(task), millis, millis, TimeUnit.MILLISECONDS);
         return () -> timer.cancel(false);
-    }
-
-    public Uni<Void> sleep(long millis) {
-        return Uni.createFrom()
-                .emitter(emitter -> emitter.onTermination(after(millis, () -> emitter.complete(null))::cancel));
     }
 
     /** Completes once the condition holds, which it checks now and then at this interval. */
@@ -70,12 +70,5 @@ public final class EventLoop implements Executor {
                         emitter.complete(null);
                     }
                 })::cancel));
-    }
-
-    /** A task that is still to run. */
-    public interface Timer {
-        Timer NONE = () -> {};
-
-        void cancel();
     }
 }

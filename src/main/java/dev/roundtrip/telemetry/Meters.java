@@ -1,7 +1,7 @@
 package dev.roundtrip.telemetry;
 
 import dev.roundtrip.conversation.Usage;
-import dev.roundtrip.session.Turn.Status;
+import dev.roundtrip.log.Turn.Status;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

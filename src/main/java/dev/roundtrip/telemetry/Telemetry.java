@@ -28,8 +28,8 @@ public final class Telemetry {
     }
 
     /** For one session, for as long as this replica works on it. */
-    public Watch watch() {
-        return new Watch(this, spans);
+    public SessionTelemetry watch() {
+        return new SessionTelemetry(this, spans);
     }
 
     Meters meters(String agent) {

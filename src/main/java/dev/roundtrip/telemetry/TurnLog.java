@@ -1,9 +1,9 @@
 package dev.roundtrip.telemetry;
 
 import dev.roundtrip.agent.Escape;
+import dev.roundtrip.log.Ending;
+import dev.roundtrip.log.SessionState;
 import dev.roundtrip.model.ModelOutcome;
-import dev.roundtrip.session.Ending;
-import dev.roundtrip.session.SessionState;
 import java.util.LinkedHashMap;
 import java.util.logging.Logger;
 import org.jboss.logmanager.ExtLogRecord;

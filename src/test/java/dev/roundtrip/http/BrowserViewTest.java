@@ -10,15 +10,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.roundtrip.log.SessionKey;
 import dev.roundtrip.security.Caller;
 import dev.roundtrip.security.Scope;
-import dev.roundtrip.session.SessionKey;
-import dev.roundtrip.session.Sessions;
+import dev.roundtrip.service.NewTurn;
+import dev.roundtrip.service.TurnService;
+import dev.roundtrip.store.Sessions;
 import dev.roundtrip.testing.Api;
 import dev.roundtrip.testing.FakeReply;
 import dev.roundtrip.testing.Sse;
-import dev.roundtrip.turn.NewTurn;
-import dev.roundtrip.turn.Turns;
 import io.quarkus.test.junit.QuarkusTest;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -35,7 +35,7 @@ class BrowserViewTest {
     Sessions sessions;
 
     @Inject
-    Turns turns;
+    TurnService turns;
 
     private static Chat opened(FakeReply... replies) {
         var chat = new Chat("plain", replies);

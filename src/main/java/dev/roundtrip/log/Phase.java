@@ -1,0 +1,18 @@
+package dev.roundtrip.log;
+
+import dev.roundtrip.conversation.Reply;
+
+/** What a started turn is at. */
+public sealed interface Phase {
+    /** The context ends with something for the model to reply to. */
+    record Ready() implements Phase {}
+
+    /** A model call is under way. It is named by the position of its {@code model.started} in the log. */
+    record AwaitingModel(int call, boolean summary) implements Phase {}
+
+    /** Some of {@link TurnState#calls} have no result yet. */
+    record AwaitingTools() implements Phase {}
+
+    /** The model has stopped, and asks for nothing. */
+    record Answered(Reply reply) implements Phase {}
+}

@@ -1,0 +1,120 @@
+package dev.roundtrip.loop.run;
+
+import dev.roundtrip.limit.AgentSlots;
+import dev.roundtrip.loop.Decision;
+import dev.roundtrip.loop.Effect;
+import dev.roundtrip.loop.InFlight;
+import dev.roundtrip.loop.Input;
+import dev.roundtrip.loop.Machine;
+import dev.roundtrip.loop.Rules;
+import dev.roundtrip.loop.Standing;
+import dev.roundtrip.store.SessionStore;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a batch of inputs to the {@link Machine}, together with whether this replica may run the turn. */
+final class Decider {
+    private final SessionStore store;
+    private final InFlight inFlight;
+    private final RunningEffects effects;
+    private final Inbox inbox;
+    private final RunnerEnvironment environment;
+    private AgentSlots.@Nullable Ticket slot;
+    private Standing standing = Standing.AWAITING_SLOT;
+
+    Decider(SessionStore store, InFlight inFlight, RunningEffects effects, Inbox inbox, RunnerEnvironment environment) {
+        this.store = store;
+        this.inFlight = inFlight;
+        this.effects = effects;
+        this.inbox = inbox;
+        this.environment = environment;
+    }
+
+    Decision decide(List<Input> ready) {
+        ready.forEach(inFlight::take);
+        Decision decision = withCommand(ready);
+        standing = Standing.AWAITING_SLOT;
+        if (decision.entries().isEmpty()
+                && !(store.isOwned() && decision.state().exists())) {
+            store.giveUp();
+            return decision;
+        }
+        if (environment.placement().shouldLeave(decision.state())) {
+            standing = Standing.LEAVING;
+        }
+        // A guest only appends its caller's change. The owner, or whoever claims the session next, acts on it.
+        boolean guest = !store.isOwned() && (store.isOwnedElsewhere() || standing == Standing.LEAVING);
+        if (!guest && Machine.resume(decision, inFlight)) {
+            advance(
+                    decision,
+                    environment.rules().apply(decision.state().created().agent()));
+        }
+        return decision;
+    }
+
+    private Decision withCommand(List<Input> ready) {
+        Decision decision = newDecision();
+        for (Input input : ready) {
+            if (input instanceof CallerCommand<?> command && !command.applyTo(decision)) {
+                command.answerUnchanged(store);
+                return newDecision();
+            }
+        }
+        return decision;
+    }
+
+    private Decision newDecision() {
+        return new Decision(
+                store.log().state(),
+                store.credentials(),
+                environment.scheduler().now());
+    }
+
+    private void advance(Decision decision, @Nullable Rules rules) {
+        if (rules == null) {
+            Machine.withoutAgent(decision, standing);
+            return;
+        }
+        if (slot == null && decision.state().current() != null) {
+            slot = environment.slots().enter(rules.agent(), () -> inbox.add(Input.Notice.SLOT_GRANTED));
+        }
+        if (standing != Standing.LEAVING && isAdmitted()) {
+            standing = Standing.ADMITTED;
+        }
+        do {
+            Machine.advance(decision, rules, inFlight, standing);
+        } while (judgeAtOnce(decision));
+    }
+
+    /** Most verdicts need no I/O. Using those at once lets a reply and the dispatch of its calls share a commit. */
+    private boolean judgeAtOnce(Decision decision) {
+        List<Effect> judgements = decision.takeJudgements();
+        if (judgements.isEmpty()) {
+            return false;
+        }
+        judgements.forEach(judgement -> effects.start(judgement, decision));
+        List<Input> verdicts = inbox.takeVerdicts();
+        verdicts.forEach(inFlight::take);
+        return !verdicts.isEmpty();
+    }
+
+    void committed() {
+        inFlight.claimStored();
+    }
+
+    /** As of the last decision. */
+    Standing standing() {
+        return standing;
+    }
+
+    boolean isAdmitted() {
+        return slot != null && slot.isAdmitted();
+    }
+
+    void releaseSlotUnlessOwner() {
+        if (slot != null && !store.isOwned()) {
+            slot.leave();
+            slot = null;
+        }
+    }
+}

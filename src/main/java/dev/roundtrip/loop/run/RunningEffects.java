@@ -1,0 +1,71 @@
+package dev.roundtrip.loop.run;
+
+import dev.roundtrip.log.TurnState;
+import dev.roundtrip.loop.Decision;
+import dev.roundtrip.loop.Effect;
+import dev.roundtrip.loop.InFlight;
+import dev.roundtrip.loop.Input;
+import dev.roundtrip.runtime.Scheduler;
+import io.smallrye.mutiny.subscription.Cancellable;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The subscriptions to a session's effects. It merges their results back into the inbox. */
+final class RunningEffects {
+    private final Map<Effect, Cancellable> subscriptions = new IdentityHashMap<>(4);
+    private final Effects work;
+    private final InFlight inFlight;
+    private final Inbox inbox;
+    private final Scheduler scheduler;
+    private final Consumer<Throwable> onFailure;
+    private int toolCalls;
+
+    RunningEffects(Effects work, InFlight inFlight, Inbox inbox, Scheduler scheduler, Consumer<Throwable> onFailure) {
+        this.work = work;
+        this.inFlight = inFlight;
+        this.inbox = inbox;
+        this.scheduler = scheduler;
+        this.onFailure = onFailure;
+    }
+
+    /** Does nothing for an effect that is already under way. */
+    void start(Effect effect, Decision decision) {
+        if (!inFlight.start(effect)) {
+            return;
+        }
+        int tools = effect instanceof Effect.CallTool ? 1 : 0;
+        toolCalls += tools;
+        Cancellable subscription = work.run(effect, decision, inbox::addQuietly)
+                .emitOn(scheduler)
+                .onTermination()
+                .invoke(() -> toolCalls -= tools)
+                .subscribe()
+                .with(this::deliver, onFailure);
+        subscriptions.put(effect, subscription);
+    }
+
+    private void deliver(Input.Result result) {
+        if (result instanceof Input.ToolReturned && toolCalls > 0) {
+            inbox.addAndGather(result);
+        } else {
+            inbox.add(result);
+        }
+    }
+
+    /** Cancels, and forgets, all that the stored turn does not wait for. */
+    void keepOnlyAwaitedBy(@Nullable TurnState turn) {
+        inFlight.keepOnlyAwaitedBy(turn);
+        if (turn == null) {
+            inbox.dropResults();
+        }
+        for (Effect effect : List.copyOf(subscriptions.keySet())) {
+            if (!inFlight.awaits(effect)) {
+                Objects.requireNonNull(subscriptions.remove(effect)).cancel();
+            }
+        }
+    }
+}
