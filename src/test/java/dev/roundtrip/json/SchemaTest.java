@@ -36,6 +36,8 @@ class SchemaTest {
             {'properties': {'a': {'pattern': '(?=a)b'}}}                      | lookaround
             {'properties': {'a': {'pattern': '((a{999}){999}){999}'}}}        | too large
             {'properties': {'a': {'pattern': '((a{999,}b){1,999}){999}'}}}    | too large
+            {'pattern': '(?i)[\\\\u00a1-\\\\uffff]'}                          | cannot ignore case
+            {'pattern': 'a(?si:ᲀ)'}                                           | cannot ignore case
             {'multipleOf': 1e-999999999}                                      | out of range
             """)
     void aSchemaThatCannotBeUsedIsRefusedWithItsCause(String schema, String cause) {
@@ -81,6 +83,11 @@ class SchemaTest {
                 .isEmpty();
         assertThat(violations("{'pattern': '^[\\\\u0061-z]+$'}", "'abc'")).isEmpty();
         assertThat(violations("{'pattern': '^[a-z]+$'}", "'abc\\n'")).hasSize(1);
+    }
+
+    @Test
+    void aPatternMayIgnoreCaseInAnyScript() {
+        assertThat(violations("{'pattern': '(?i)^[а-я一-龥]+$'}", "'Я退'")).isEmpty();
     }
 
     @Test

@@ -102,6 +102,7 @@ class OpenApiSchemaTest {
             strings = {
                 "{allOf: [@Base, {required: [id, name]}]}",
                 "{allOf: [@NeedsId, @Base]}",
+                "{allOf: [@Closed, @Base]}",
                 "{allOf: [@Base], required: [id]}",
                 "{allOf: [@Base], oneOf: [@NeedsId, {required: [id, other]}]}",
                 "{oneOf: [@Base], required: [id]}",
@@ -113,6 +114,7 @@ class OpenApiSchemaTest {
         load(body, """
                 Id: {type: string, readOnly: true}
                 Base: {type: object, properties: {id: @Id, name: {type: string}}}
+                Closed: {additionalProperties: false}
                 NeedsId: {required: [id]}
                 """);
 

@@ -166,6 +166,7 @@ public final class SchemaImporter {
         Set<String> declared = target.members()
                 .filter(ObjectRules::closed)
                 .flatMap(closed -> ObjectRules.lacking(closed, around.declared()).stream())
+                .filter(name -> !around.hidden().contains(name))
                 .collect(Collectors.toSet());
         var needed = new Surroundings(hidden, declared, union(target.enclosingReached(), Set.of(reference)));
         return names.computeIfAbsent(new Definition(reference, needed), this::reserve);
