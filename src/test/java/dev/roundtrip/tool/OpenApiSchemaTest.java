@@ -59,6 +59,17 @@ class OpenApiSchemaTest {
     }
 
     @Test
+    void yesAndNoStillCountWhereOnlyABooleanCanStand() {
+        tool.load("""
+                parameters: [{name: a, in: query, required: yes, explode: no}],
+                  requestBody: {content: {application/json: {schema: {additionalProperties: No}}}}""");
+
+        assertThat(tool.send("{'a': [1, 2]}").line()).isEqualTo("POST /x?a=1,2");
+        assertThat(tool.refuses("{}")).isTrue();
+        assertThat(tool.refuses("{'a': 1, 'body': {'b': 1}}")).isTrue();
+    }
+
+    @Test
     void aYamlDocumentMayBeLargerAndDeeperThanAnAgentFile() {
         String filler = IntStream.range(0, 4000)
                 .mapToObj(i -> "S" + i + ": {description: " + "word ".repeat(200) + "}\n")

@@ -28,6 +28,7 @@ public final class Document {
     public Document(String location) {
         JsonNode root = DocumentText.parse(location);
         dialect = dialect(root);
+        Switches.makeBoolean(root);
         references = new References(root);
         Subtypes.listInClosedParents(root.at("/components/schemas"));
         root.path("paths").forEachEntry((path, declared) -> {
