@@ -35,7 +35,7 @@ public final class SchemaImporter {
     private final ObjectNode definitions = Json.object();
     private final Map<Definition, String> names = new HashMap<>();
     private final Deque<Definition> uncopied = new ArrayDeque<>();
-    private final Map<JsonNode, Optional<Boolean>> readOnlyMarks = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonNode, Optional<Boolean>> readOnlyMarks = new IdentityHashMap<>();
     private int steps;
 
     /**
