@@ -3,6 +3,7 @@ package dev.roundtrip.log;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.conversation.Usage;
 import java.math.BigDecimal;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,19 +12,23 @@ import org.jspecify.annotations.Nullable;
  * @param forkedFrom the id of the session that it is a fork of
  * @param status {@code idle}, or the status of its current {@code turn}
  */
+@Schema(name = "Session")
 public record SessionSummary(
         String id,
         String agent,
         String agentVersion,
-        @Nullable JsonNode vars,
+        @Schema(ref = "JsonObject") @Nullable JsonNode vars,
         @Nullable String forkedFrom,
+
+        @Schema(enumeration = {"idle", "queued", "running", "waiting"})
         String status,
+
         @Nullable String turn,
         int turns,
         Usage usage,
         @Nullable BigDecimal cost,
-        String createdAt,
-        String updatedAt) {
+        @Schema(format = "date-time") String createdAt,
+        @Schema(format = "date-time") String updatedAt) {
 
     public SessionSummary forBrowser() {
         return new SessionSummary(

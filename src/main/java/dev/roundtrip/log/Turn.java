@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** A turn as callers see it. */
@@ -18,7 +19,7 @@ public record Turn(
         Status status,
         @Nullable String stopReason,
         @Nullable RawJson stopDetails,
-        String text,
+        @Schema(description = "The final answer only.") String text,
         @Nullable RawJson output,
         List<Pending> pending,
         List<Unknown> unknownCalls,
@@ -30,9 +31,10 @@ public record Turn(
         Usage usage,
         @Nullable BigDecimal cost,
         @Nullable Failure error,
-        String createdAt) {
+        @Schema(format = "date-time") String createdAt) {
 
     public Turn {
+        pending = List.copyOf(pending);
         // A waiting turn is stored in the log, and format 1 began without these lists.
         unknownCalls = unknownCalls == null ? List.of() : unknownCalls;
         repairs = repairs == null ? List.of() : repairs;
@@ -80,6 +82,7 @@ public record Turn(
      * @param afterUnknown the ids of earlier calls whose effect it might repeat
      * @param client it is the caller's to run
      */
+    @Schema(name = "PendingCall")
     public record Pending(
             String toolUseId,
             String name,
@@ -109,9 +112,11 @@ public record Turn(
     }
 
     /** A call that may or may not have taken effect. */
+    @Schema(name = "UnknownCall")
     public record Unknown(
             String toolUseId, String name, @Nullable RawJson input) {}
 
+    @Schema(name = "TurnError")
     public record Failure(
             String code,
             String detail,

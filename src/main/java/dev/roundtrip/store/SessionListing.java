@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** A tenant's sessions, newest first. A page costs the same however many there are. */
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class SessionListing {
     private static final Pattern MEMBER = Pattern.compile("\\d{13}:[!-~]{1,128}");
 
+    @Schema(name = "SessionPage")
     public record Page(
             List<SessionSummary> sessions, @Nullable String nextCursor) {}
 

@@ -10,6 +10,7 @@ import dev.roundtrip.json.RawJson;
 import dev.roundtrip.log.Turn;
 import java.util.List;
 import java.util.Optional;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** What viewers are told. Each record is an event's data; {@code at} is in milliseconds since the epoch. */
@@ -24,13 +25,18 @@ public sealed interface Event {
         return Optional.of(this);
     }
 
-    record TurnAccepted(@Override String turn, long at, RawJson message) implements Event {
+    @Schema(name = "TurnAcceptedEvent", description = "The turn is stored.")
+    record TurnAccepted(
+            @Override String turn,
+            long at,
+            @Schema(ref = "Blocks") RawJson message) implements Event {
         @Override
         public String type() {
             return "turn.accepted";
         }
     }
 
+    @Schema(name = "Moment")
     record TurnStarted(@Override String turn, long at) implements Event {
         @Override
         public String type() {
@@ -45,6 +51,7 @@ public sealed interface Event {
         }
     }
 
+    @Schema(name = "DeltaEvent", description = "Joined, the deltas are exactly what the model wrote.")
     record TextDelta(@Override String turn, @JsonIgnore boolean thinking, String text) implements Event {
         @Override
         public String type() {
@@ -57,6 +64,7 @@ public sealed interface Event {
         }
     }
 
+    @Schema(name = "ModelDiscardedEvent", description = "Forget the deltas since `model.started`.")
     record ModelDiscarded(@Override String turn, long at, String reason) implements Event {
         @Override
         public String type() {
@@ -64,12 +72,14 @@ public sealed interface Event {
         }
     }
 
+    @Schema(name = "ModelCompletedEvent", description = "A whole reply. A browser token sees only its text.")
     record ModelCompleted(
             @Override String turn,
             long at,
-            RawJson content,
+            @Schema(ref = "Blocks") RawJson content,
             @Nullable String stopReason,
-            Usage usage) implements Event {
+            Usage usage)
+            implements Event {
         @Override
         public String type() {
             return "model.completed";
@@ -81,6 +91,7 @@ public sealed interface Event {
         }
     }
 
+    @Schema(name = "ToolStartedEvent", description = "A call is being sent.")
     record ToolStarted(
             @Override String turn,
             long at,
@@ -98,6 +109,7 @@ public sealed interface Event {
         }
     }
 
+    @Schema(name = "ToolAnsweredEvent", description = "A caller has approved, denied or answered a call.")
     record ToolAnswered(
             @Override String turn,
             long at,
@@ -117,6 +129,7 @@ public sealed interface Event {
         }
     }
 
+    @Schema(name = "ToolCompletedEvent", description = "A call has its one result.")
     record ToolCompleted(
             @Override String turn,
             long at,
@@ -139,7 +152,7 @@ public sealed interface Event {
         }
     }
 
-    /** An approver has said what became of a call whose outcome was unknown. */
+    @Schema(name = "ToolReportedEvent", description = "An approver has reported on a call of unknown outcome.")
     record ToolReported(
             @Override String turn,
             long at,
@@ -160,6 +173,7 @@ public sealed interface Event {
         }
     }
 
+    @Schema(name = "ContextCompactedEvent", description = "A summary has taken the place of older messages.")
     record ContextCompacted(
             @Override String turn, long at, @Nullable String summary, Usage usage) implements Event {
         @Override
@@ -174,6 +188,7 @@ public sealed interface Event {
     }
 
     /** Without {@code paths}, the repair went through the whole context. */
+    @Schema(name = "ContextRepairedEvent", description = "A repair has changed what the model sees.")
     record ContextRepaired(
             @Override String turn,
             long at,
@@ -185,7 +200,7 @@ public sealed interface Event {
         }
     }
 
-    /** The turn waits, or has ended. */
+    @Schema(name = "TurnStoppedEvent", description = "The turn waits or has ended.")
     record TurnStopped(
             @Override String turn, long at, @JsonUnwrapped Turn state) implements Event {
         @Override

@@ -9,9 +9,11 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Some turns of a session, with all that was said in them, whether or not the model still sees it. */
+@Schema(description = "Some turns of a session, with all that was said in them.")
 public record Transcript(
         List<TranscriptMessage> messages,
         List<ModelCall> calls,
@@ -21,7 +23,10 @@ public record Transcript(
 
     /** A message as it was first written. An imported one has no turn. */
     public record TranscriptMessage(
-            @JsonUnwrapped Label label, @Nullable String turn, boolean inContext, RawJson content) {
+            @JsonUnwrapped Label label,
+            @Nullable String turn,
+            boolean inContext,
+            @Schema(ref = "Blocks") RawJson content) {
         String text() {
             return label.text() + (inContext ? "" : Terminal.line("     (not in the context)"));
         }
@@ -66,6 +71,7 @@ public record Transcript(
     }
 
     /** An edit of the context. The detail of a compaction is its summary. */
+    @Schema(name = "ContextChange")
     public record Change(String kind, String turn, int afterMessage, String detail) {
         String text() {
             return Terminal.line("  == " + kind + ": " + detail);
@@ -73,6 +79,7 @@ public record Transcript(
     }
 
     /** The session's context as the model last counted it, and the size at which it is summarised. */
+    @Schema(name = "ContextSize")
     public record Fullness(long tokens, @Nullable Long compactAt) {
         String text() {
             return compactAt == null

@@ -6,6 +6,7 @@ import dev.roundtrip.conversation.CallOutcome;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param pairs the tool calls that it makes or answers
  * @param preview the start of its text
  */
+@Schema(description = "What one message is. Messages and model calls are numbered from 1.")
 public record Label(
         int number,
         String role,
@@ -48,6 +50,7 @@ public record Label(
      *
      * @param outcome known only for a call that Roundtrip handled
      */
+    @Schema(name = "CallPair")
     public record Pair(
             String toolUseId,
             @Nullable String name,
