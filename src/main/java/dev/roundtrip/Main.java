@@ -3,7 +3,7 @@ package dev.roundtrip;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.json.InvalidFile;
 import dev.roundtrip.json.Json;
-import dev.roundtrip.tool.AgentCheck;
+import dev.roundtrip.tool.catalog.AgentCheck;
 import dev.roundtrip.transcript.check.TranscriptCheck;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;

@@ -48,15 +48,15 @@ final class AgentReader {
     }
 
     Agent read(Yaml yaml) {
-        Values.given(yaml.only(KEYS), List.of("max_tokens", "concurrency"));
-        Values.given(yaml.get("context"), List.of("compact_at"));
+        YamlValues.given(yaml.only(KEYS), List.of("max_tokens", "concurrency"));
+        YamlValues.given(yaml.get("context"), List.of("compact_at"));
         List<String> vars = Names.distinct(yaml.get("vars"), Names.VAR::read);
         ObjectNode request = request(yaml.get("request"));
         var tools = new ToolReader(new EndpointReader(environment, vars, null));
         return new Agent(
                 Names.AGENT.read(yaml.get("name")),
                 yaml.get("description").orNull(Yaml::text),
-                yaml.get("model").or(DEFAULT_MODEL, Values::literal),
+                yaml.get("model").or(DEFAULT_MODEL, YamlValues::literal),
                 yaml.get("system").orNull(Yaml::text),
                 yaml.get("max_tokens").or(DEFAULT_MAX_TOKENS, Yaml::positiveInt),
                 request,
@@ -87,7 +87,7 @@ final class AgentReader {
 
     /** An empty list reads like "nobody", so it must not stand for everybody. */
     private static List<String> tenants(Yaml agent) {
-        List<String> tenants = Names.distinct(agent.get("tenants"), Values::literal);
+        List<String> tenants = Names.distinct(agent.get("tenants"), YamlValues::literal);
         if (tenants.isEmpty() && agent.fields().containsKey("tenants")) {
             throw agent.get("tenants").error("is empty; name a tenant, or leave the key out");
         }
@@ -108,7 +108,7 @@ final class AgentReader {
                         .error("is refused by API version " + apiVersion() + "; steer with output_config.effort");
             }
         }
-        Values.given(yaml, List.of("cache_control"));
+        YamlValues.given(yaml, List.of("cache_control"));
         Yaml format = yaml.has("output_format")
                 ? yaml.get("output_format")
                 : yaml.get("output_config").get("format");
@@ -148,7 +148,7 @@ final class AgentReader {
                 "parallel_tools",
                 "result_bytes",
                 "batch_bytes");
-        Values.given(yaml, yaml.fields().keySet());
+        YamlValues.given(yaml, yaml.fields().keySet());
         Limits usual = Limits.DEFAULT;
         int resultBytes = yaml.get("result_bytes").or(usual.resultBytes(), AgentReader::bytes);
         return new Limits(

@@ -22,7 +22,7 @@ public record Endpoint(String method, Template url, Map<String, Template> header
     List<Read> reads() {
         return inputSlots()
                 .map(slot -> new Read(
-                        "input", slot.path().stream().map(Read.Step::field).toList(), null))
+                        "input", slot.path().stream().map(Read.PathStep::field).toList(), null))
                 .toList();
     }
 

@@ -111,7 +111,7 @@ record EndpointReader(
         }
         String source = yaml.text().strip();
         refuseMisspeltPlaces(yaml, source);
-        var parts = new ArrayList<Template.Part>();
+        var parts = new ArrayList<Template.Segment>();
         var secrets = new ArrayList<String>();
         var literals = new StringBuilder();
         int end = 0;

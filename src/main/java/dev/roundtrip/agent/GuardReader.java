@@ -13,7 +13,7 @@ record GuardReader(EndpointReader endpoints) {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     Guard read(Yaml yaml) {
-        Values.given(yaml.only(KEYS), KEYS);
+        YamlValues.given(yaml.only(KEYS), KEYS);
         return yaml.has("http") ? remote(yaml) : rule(yaml);
     }
 
@@ -33,7 +33,7 @@ record GuardReader(EndpointReader endpoints) {
             throw yaml.error("a guard needs exactly one of deny and ask, with a reason");
         }
         Yaml when = yaml.get("when");
-        Condition condition = when.checked(() -> new Condition(Values.literal(when)));
+        Condition condition = when.checked(() -> new Condition(YamlValues.literal(when)));
         for (Read read : condition.reads()) {
             if (read.variable().equals("vars")) {
                 read.check(vars(), when);

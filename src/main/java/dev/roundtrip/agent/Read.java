@@ -13,29 +13,29 @@ import org.jspecify.annotations.Nullable;
 
 /** A place that a guard or template reads, such as {@code input.items[].sku}, and the constant it is compared with. */
 public record Read(
-        String variable, List<Step> steps, @Nullable Comparison comparison) {
+        String variable, List<PathStep> steps, @Nullable Comparison comparison) {
     /** From a value to one within it. */
-    public record Step(Kind kind, String name) {
+    public record PathStep(StepKind kind, String name) {
         /** What a macro or {@code in} goes through: the items of a list, or the keys of an object. */
-        static final Step EACH = new Step(Kind.EACH, "");
+        static final PathStep EACH = new PathStep(StepKind.EACH, "");
         /** An item, or a field whose name is computed. */
-        static final Step INDEX = new Step(Kind.INDEX, "");
+        static final PathStep INDEX = new PathStep(StepKind.INDEX, "");
 
-        public enum Kind {
+        public enum StepKind {
             FIELD,
             EACH,
             INDEX
         }
 
-        static Step field(String name) {
-            return new Step(Kind.FIELD, name);
+        static PathStep field(String name) {
+            return new PathStep(StepKind.FIELD, name);
         }
     }
 
     /** A test for equality, or else one of order such as {@code <}. */
     public record Comparison(JsonNode constant, boolean equality) {}
 
-    Read then(Step step) {
+    Read then(PathStep step) {
         return new Read(variable, Stream.concat(steps.stream(), Stream.of(step)).toList(), null);
     }
 
@@ -46,7 +46,9 @@ public record Read(
     /** Every name that it may use as the key of an object, from the outside in. */
     public Stream<String> fieldNames() {
         return Stream.concat(
-                steps.stream().filter(step -> step.kind() == Step.Kind.FIELD).map(Step::name),
+                steps.stream()
+                        .filter(step -> step.kind() == PathStep.StepKind.FIELD)
+                        .map(PathStep::name),
                 Stream.ofNullable(soughtKey()));
     }
 
@@ -55,7 +57,7 @@ public record Read(
         Shape shape = ofVariable;
         String soughtKey = soughtKey();
         for (int i = 0; i < steps.size(); i++) {
-            Step step = steps.get(i);
+            PathStep step = steps.get(i);
             if (soughtKey != null && i == steps.size() - 1 && holdsKeys(shape, soughtKey)) {
                 requireField(shape, path(i), soughtKey, at);
                 return;
@@ -73,7 +75,7 @@ public record Read(
 
     /** In {@code 'tip' in input}, the text is the name of a field unless the other side is a list. */
     private @Nullable String soughtKey() {
-        boolean searched = !steps.isEmpty() && steps.get(steps.size() - 1).equals(Step.EACH);
+        boolean searched = !steps.isEmpty() && steps.get(steps.size() - 1).equals(PathStep.EACH);
         return searched && comparison != null && comparison.equality()
                 ? comparison.constant().textValue()
                 : null;
@@ -122,7 +124,7 @@ public record Read(
     private String path(int length) {
         return steps.stream()
                 .limit(length)
-                .map(step -> step.kind() == Step.Kind.FIELD ? "." + step.name() : "[]")
+                .map(step -> step.kind() == PathStep.StepKind.FIELD ? "." + step.name() : "[]")
                 .collect(Collectors.joining("", variable, ""));
     }
 }

@@ -20,9 +20,9 @@ final class ReadFinder {
     /** Something that an expression may stand for. What a function computes is not followed. */
     private sealed interface Value {}
 
-    private record Place(Read read) implements Value {}
+    private record ReadValue(Read read) implements Value {}
 
-    private record Literal(JsonNode json) implements Value {}
+    private record ConstantValue(JsonNode json) implements Value {}
 
     private record ListOf(Value item) implements Value {}
 
@@ -40,12 +40,12 @@ final class ReadFinder {
             case CONST_EXPR -> literal(expr.getConstExpr());
             case IDENT_EXPR -> {
                 String name = expr.getIdentExpr().getName();
-                yield scope.getOrDefault(name, List.of(new Place(new Read(name, List.of(), null))));
+                yield scope.getOrDefault(name, List.of(new ReadValue(new Read(name, List.of(), null))));
             }
             case SELECT_EXPR ->
                 step(
                         walk(expr.getSelectExpr().getOperand(), scope),
-                        Read.Step.field(expr.getSelectExpr().getField()));
+                        Read.PathStep.field(expr.getSelectExpr().getField()));
             case LIST_EXPR ->
                 listOf(expr.getListExpr().getElementsList().stream()
                         .flatMap(item -> walk(item, scope).stream())
@@ -66,7 +66,7 @@ final class ReadFinder {
     /** The step of {@code filter} and {@code map} adds to a list, which is their result. */
     private List<Value> macro(Expr.Comprehension macro, Map<String, List<Value>> outer) {
         var scope = new HashMap<>(outer);
-        scope.put(macro.getIterVar(), step(walk(macro.getIterRange(), outer), Read.Step.EACH));
+        scope.put(macro.getIterVar(), step(walk(macro.getIterRange(), outer), Read.PathStep.EACH));
         scope.put(macro.getAccuVar(), List.of());
         scope.put(macro.getAccuVar(), walk(macro.getLoopStep(), scope));
         return walk(macro.getResult(), scope);
@@ -79,14 +79,14 @@ final class ReadFinder {
         switch (call.getFunction()) {
             case "_==_", "_!=_" -> compare(args.get(0), args.get(1), true);
             case "_<_", "_<=_", "_>_", "_>=_" -> compare(args.get(0), args.get(1), false);
-            case "@in" -> compare(args.get(0), step(args.get(1), Read.Step.EACH), true);
+            case "@in" -> compare(args.get(0), step(args.get(1), Read.PathStep.EACH), true);
             case SameKindComparisons.HAS -> index(args.get(0), args.get(1));
             default -> {}
         }
         return switch (call.getFunction()) {
             case "_[_]" -> index(args.get(0), args.get(1));
             case "_?_:_" -> either(args.get(1), args.get(2));
-            case "_+_" -> listOf(step(either(args.get(0), args.get(1)), Read.Step.EACH));
+            case "_+_" -> listOf(step(either(args.get(0), args.get(1)), Read.PathStep.EACH));
             case "dyn" -> args.get(0);
             default -> List.of();
         };
@@ -96,19 +96,19 @@ final class ReadFinder {
         List<String> names =
                 literals(keys).filter(JsonNode::isTextual).map(JsonNode::asText).toList();
         return names.isEmpty()
-                ? step(owners, Read.Step.INDEX)
+                ? step(owners, Read.PathStep.INDEX)
                 : names.stream()
-                        .flatMap(name -> step(owners, Read.Step.field(name)).stream())
+                        .flatMap(name -> step(owners, Read.PathStep.field(name)).stream())
                         .toList();
     }
 
-    private List<Value> step(List<Value> owners, Read.Step step) {
+    private List<Value> step(List<Value> owners, Read.PathStep step) {
         var inner = new ArrayList<Value>();
         for (Value owner : owners) {
-            if (owner instanceof Place place) {
+            if (owner instanceof ReadValue place) {
                 Read read = place.read().then(step);
                 reads.add(read);
-                inner.add(new Place(read));
+                inner.add(new ReadValue(read));
             } else if (owner instanceof ListOf list) {
                 inner.add(list.item());
             }
@@ -123,14 +123,14 @@ final class ReadFinder {
 
     /** Where a side stands for several places, a constant need not be possible in each. */
     private void noteComparison(List<Value> side, List<Value> other, boolean equality) {
-        if (side.size() == 1 && side.get(0) instanceof Place place) {
+        if (side.size() == 1 && side.get(0) instanceof ReadValue place) {
             literals(other)
                     .forEach(constant -> reads.add(place.read().compared(new Read.Comparison(constant, equality))));
         }
     }
 
     private static Stream<JsonNode> literals(List<Value> values) {
-        return values.stream().filter(Literal.class::isInstance).map(value -> ((Literal) value).json());
+        return values.stream().filter(ConstantValue.class::isInstance).map(value -> ((ConstantValue) value).json());
     }
 
     private static List<Value> either(List<Value> first, List<Value> second) {
@@ -145,10 +145,11 @@ final class ReadFinder {
     private static List<Value> literal(Constant constant) {
         JsonNodeFactory json = JsonNodeFactory.instance;
         return switch (constant.getConstantKindCase()) {
-            case STRING_VALUE -> List.of(new Literal(json.textNode(constant.getStringValue())));
-            case BOOL_VALUE -> List.of(new Literal(json.booleanNode(constant.getBoolValue())));
-            case INT64_VALUE -> List.of(new Literal(json.numberNode(constant.getInt64Value())));
-            case DOUBLE_VALUE -> List.of(new Literal(json.numberNode(BigDecimal.valueOf(constant.getDoubleValue()))));
+            case STRING_VALUE -> List.of(new ConstantValue(json.textNode(constant.getStringValue())));
+            case BOOL_VALUE -> List.of(new ConstantValue(json.booleanNode(constant.getBoolValue())));
+            case INT64_VALUE -> List.of(new ConstantValue(json.numberNode(constant.getInt64Value())));
+            case DOUBLE_VALUE ->
+                List.of(new ConstantValue(json.numberNode(BigDecimal.valueOf(constant.getDoubleValue()))));
             default -> List.of();
         };
     }

@@ -66,7 +66,7 @@ final class SameKindComparisons implements Library {
                 ? (a, b) -> Types.boolOf(a instanceof NullT && b instanceof NullT)
                 : SameKindComparisons::equal;
         BinaryOperator<Val> operator = operator(call.function(), equality);
-        return operator == null ? step : new Comparison(call.id(), left, right, operator);
+        return operator == null ? step : new CheckedComparison(call.id(), left, right, operator);
     }
 
     private static @Nullable BinaryOperator<Val> operator(String function, BinaryOperator<Val> equality) {
@@ -83,7 +83,8 @@ final class SameKindComparisons implements Library {
         };
     }
 
-    private record Comparison(@Override long id, Interpretable left, Interpretable right, BinaryOperator<Val> operator)
+    private record CheckedComparison(
+            @Override long id, Interpretable left, Interpretable right, BinaryOperator<Val> operator)
             implements Interpretable {
         @Override
         public Val eval(Activation facts) {

@@ -9,17 +9,17 @@ import java.util.stream.Stream;
 
 /** Text with places for a call's input, vars and credentials. Its variables have been expanded already. */
 public final class Template {
-    private final List<Part> parts;
+    private final List<Segment> parts;
     private final List<String> secrets;
 
-    Template(List<Part> parts, List<String> secrets) {
+    Template(List<Segment> parts, List<String> secrets) {
         this.parts =
                 parts.stream().filter(part -> !part.equals(new Literal(""))).toList();
         this.secrets = List.copyOf(secrets);
     }
 
     /** What a template is filled from. */
-    public interface Values {
+    public interface TemplateValues {
         JsonNode input();
 
         JsonNode vars();
@@ -27,16 +27,16 @@ public final class Template {
         Map<String, String> credentials();
     }
 
-    sealed interface Part {}
+    sealed interface Segment {}
 
-    record Literal(String text) implements Part {}
+    record Literal(String text) implements Segment {}
 
-    record Slot(String scope, List<String> path, Escape escape) implements Part {
+    record Slot(String scope, List<String> path, Escape escape) implements Segment {
         String name() {
             return scope + "." + String.join(".", path);
         }
 
-        JsonNode valueIn(Values values) {
+        JsonNode valueIn(TemplateValues values) {
             if (scope.equals("credentials")) {
                 String credential = values.credentials().get(String.join(".", path));
                 if (credential == null) {
@@ -53,12 +53,12 @@ public final class Template {
     }
 
     /** Throws {@link IllegalArgumentException} if a value is missing, or unsafe for its place. */
-    public String fill(Values values) {
+    public String fill(TemplateValues values) {
         return join(slot -> slot.escape().apply(slot.name(), text(slot.name(), slot.valueIn(values))));
     }
 
     /** As {@link #fill}, but a template that is one place and nothing else keeps the type of its value. */
-    public JsonNode json(Values values) {
+    public JsonNode json(TemplateValues values) {
         String text = fill(values);
         return parts.size() == 1 && parts.get(0) instanceof Slot slot ? slot.valueIn(values) : TextNode.valueOf(text);
     }
@@ -92,7 +92,7 @@ public final class Template {
 
     String join(Function<Slot, String> valueOf) {
         var text = new StringBuilder();
-        for (Part part : parts) {
+        for (Segment part : parts) {
             text.append(part instanceof Slot slot ? valueOf.apply(slot) : ((Literal) part).text());
         }
         return text.toString();

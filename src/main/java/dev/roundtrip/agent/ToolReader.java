@@ -183,7 +183,7 @@ record ToolReader(EndpointReader endpoints) {
 
     /** A tool has the guards that it inherits as well as its own. */
     private ToolOptions options(Yaml yaml, ToolOptions inherited) {
-        Values.given(yaml, List.of("guards", "timeout"));
+        YamlValues.given(yaml, List.of("guards", "timeout"));
         var guards = new ArrayList<>(inherited.guards());
         guards.addAll(yaml.get("guards").list(new GuardReader(endpoints)::read));
         ObjectNode fields = inherited.fields().deepCopy();

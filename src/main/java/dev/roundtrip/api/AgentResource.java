@@ -9,7 +9,7 @@ import dev.roundtrip.security.Caller;
 import dev.roundtrip.security.Scope;
 import dev.roundtrip.service.SessionService;
 import dev.roundtrip.tool.ToolInfo;
-import dev.roundtrip.tool.Toolbox;
+import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.common.annotation.NonBlocking;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;

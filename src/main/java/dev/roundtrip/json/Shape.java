@@ -23,16 +23,16 @@ public final class Shape {
             List.of("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains");
     private static final List<String> OF_OTHER_FIELDS = List.of("additionalProperties", "unevaluatedProperties");
 
-    private final List<Part> choices;
+    private final List<Subschema> choices;
     /** The choices, and all that they apply to the same value. */
-    private final List<Part> parts = new ArrayList<>();
+    private final List<Subschema> parts = new ArrayList<>();
 
-    private record Part(JsonNode schema, JsonNode root) {
-        Part with(JsonNode other) {
-            return new Part(other, root);
+    private record Subschema(JsonNode schema, JsonNode root) {
+        Subschema with(JsonNode other) {
+            return new Subschema(other, root);
         }
 
-        Part referenced() {
+        Subschema referenced() {
             String reference = schema.path("$ref").asText();
             if (!reference.startsWith("#") || reference.equals("#") || reference.startsWith("#/")) {
                 return with(Subschemas.resolve(root, reference));
@@ -45,14 +45,14 @@ public final class Shape {
         }
     }
 
-    private Shape(List<Part> choices) {
+    private Shape(List<Subschema> choices) {
         this.choices = choices;
-        var seen = new IdentityHashMap<JsonNode, Part>(4);
+        var seen = new IdentityHashMap<JsonNode, Subschema>(4);
         choices.forEach(choice -> gather(choice, seen));
     }
 
     public static Shape of(Collection<JsonNode> schemas) {
-        return new Shape(schemas.stream().map(root -> new Part(root, root)).toList());
+        return new Shape(schemas.stream().map(root -> new Subschema(root, root)).toList());
     }
 
     /** No schema speaks of this place. */
@@ -63,7 +63,7 @@ public final class Shape {
     /** The fields that are declared here. */
     public Set<String> names() {
         var names = new LinkedHashSet<String>();
-        for (Part part : parts) {
+        for (Subschema part : parts) {
             part.schema().path("properties").fieldNames().forEachRemaining(names::add);
             part.schema().path("required").forEach(name -> names.add(name.asText()));
         }
@@ -144,7 +144,7 @@ public final class Shape {
 
     /** @param decided keeps a schema that is reached by many ways, or from itself, from being looked at again */
     private record Fit(String type, Predicate<JsonNode> matches, IdentityHashMap<JsonNode, Boolean> decided) {
-        boolean allowedBy(Part part) {
+        boolean allowedBy(Subschema part) {
             JsonNode schema = part.schema();
             Boolean earlier = decided.putIfAbsent(schema, true);
             if (earlier != null || !schema.isObject()) {
@@ -167,7 +167,7 @@ public final class Shape {
         }
     }
 
-    private void gather(Part part, IdentityHashMap<JsonNode, Part> seen) {
+    private void gather(Subschema part, IdentityHashMap<JsonNode, Subschema> seen) {
         JsonNode schema = part.schema();
         if (schema.isArray()) {
             schema.forEach(each -> gather(part.with(each), seen));

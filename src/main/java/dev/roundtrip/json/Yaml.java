@@ -82,12 +82,12 @@ public final class Yaml {
 
     /** The name stands for the file in errors. */
     public static Yaml parse(String name, String text) {
-        return new YamlParser(name, YamlParser.Limits.FILE).parse(new StringReader(text));
+        return new YamlParser(name, YamlParser.YamlLimits.FILE).parse(new StringReader(text));
     }
 
     /** For a generated document, whose size the caller has bounded. What aliases add is bounded by that size. */
     public static JsonNode parseLarge(String name, String text) {
-        return new YamlParser(name, YamlParser.Limits.of(text))
+        return new YamlParser(name, YamlParser.YamlLimits.of(text))
                 .parse(new StringReader(text))
                 .json();
     }

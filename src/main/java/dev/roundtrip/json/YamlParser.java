@@ -33,19 +33,19 @@ final class YamlParser {
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d{0,99})(\\.\\d{1,99})?([eE][-+]?\\d{1,3})?");
 
     private final String file;
-    private final Limits limits;
+    private final YamlLimits limits;
     private int values;
 
     /** Tags are allowed only in generated documents, where they are meant as tags. */
-    record Limits(int characters, int values, int depth, boolean allowsTags) {
-        static final Limits FILE = new Limits(3 << 20, 500_000, 50, false);
+    record YamlLimits(int characters, int values, int depth, boolean allowsTags) {
+        static final YamlLimits FILE = new YamlLimits(3 << 20, 500_000, 50, false);
 
-        static Limits of(String text) {
-            return new Limits(Integer.MAX_VALUE, Math.max(FILE.values, text.length() / 8), 200, true);
+        static YamlLimits of(String text) {
+            return new YamlLimits(Integer.MAX_VALUE, Math.max(FILE.values, text.length() / 8), 200, true);
         }
     }
 
-    YamlParser(String file, Limits limits) {
+    YamlParser(String file, YamlLimits limits) {
         this.file = file;
         this.limits = limits;
     }

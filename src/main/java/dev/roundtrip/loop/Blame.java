@@ -5,7 +5,7 @@ import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.UserBlocks;
 import dev.roundtrip.conversation.UserBlocks.Block;
 import dev.roundtrip.model.ModelOutcome.Failed;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -39,7 +39,7 @@ record Blame(Failed rejection) {
         boolean crowded = code.equals("image_dimensions_too_large") || says("many-image");
         boolean urls = !exact && says(URLS);
         // Blocks are not at fault for the context's size, or for their setting of citations.
-        boolean blameless = rejection.kind() == Kind.TOO_LONG || (!exact && says(CITATIONS));
+        boolean blameless = rejection.kind() == FailureKind.TOO_LONG || (!exact && says(CITATIONS));
         if (blameless || (named.isEmpty() && !crowded && !urls)) {
             return new Suspects(List.of(), false);
         }
@@ -58,11 +58,11 @@ record Blame(Failed rejection) {
         return switch (repair) {
             case THINKING -> says(THINKING);
             case EARLIER_CITATIONS -> says(CITATIONS);
-            case MEDIA -> rejection.kind() == Kind.TOO_LONG || says(MEDIA);
+            case MEDIA -> rejection.kind() == FailureKind.TOO_LONG || says(MEDIA);
             case UNANSWERED -> true;
             case HISTORY ->
                 HISTORY_CODE.matcher(rejection.details().code()).lookingAt() || namesEarlierMessage(context);
-            case SHORTENED -> rejection.kind() == Kind.TOO_LONG;
+            case SHORTENED -> rejection.kind() == FailureKind.TOO_LONG;
             case CITATIONS, CONTAINER -> false;
         };
     }

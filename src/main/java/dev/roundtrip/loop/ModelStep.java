@@ -16,7 +16,7 @@ import dev.roundtrip.loop.Attempt.Plain;
 import dev.roundtrip.loop.Attempt.Repaired;
 import dev.roundtrip.loop.Attempt.Summary;
 import dev.roundtrip.model.ModelOutcome.Failed;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import dev.roundtrip.model.ModelOutcome.Replied;
 import java.util.Optional;
 
@@ -127,22 +127,24 @@ record ModelStep(Decision decision, Rules rules, InFlight inFlight, Standing sta
 
     private Optional<Attempt> workAround(Attempt attempt, Failed failure) {
         if (attempt.purpose() instanceof Summary summary) {
-            boolean shrink = failure.kind() == Kind.TOO_LONG && summary.refusals() < MAX_SUMMARY_REFUSALS;
+            boolean shrink = failure.kind() == FailureKind.TOO_LONG && summary.refusals() < MAX_SUMMARY_REFUSALS;
             return Optional.of(
                     shrink || summary.refusals() == 0
                             ? Attempt.of(new Summary(summary.compaction(), summary.needed(), summary.refusals() + 1))
                             : without(summary));
         }
-        boolean summarise = failure.kind() == Kind.TOO_LONG && attempt.purpose().equals(Attempt.FIRST.purpose());
+        boolean summarise =
+                failure.kind() == FailureKind.TOO_LONG && attempt.purpose().equals(Attempt.FIRST.purpose());
         return (summarise ? neededSummary() : Optional.<Attempt>empty())
                 .or(() -> attempt.repaired(failure, decision.state().context(), turn.id()));
     }
 
     private void giveUp(Attempt attempt, Failed last) {
-        boolean rejected = last.kind() == Kind.REJECTED || last.kind() == Kind.TOO_LONG;
+        boolean rejected = last.kind() == FailureKind.REJECTED || last.kind() == FailureKind.TOO_LONG;
         Failed cause = rejected && attempt.purpose() instanceof Repaired repaired ? repaired.first() : last;
         end(Ending.failed(
-                new Turn.Failure(cause.code(), cause.detail(), cause.kind() == Kind.TRANSIENT, cause.requestId()),
+                new Turn.Failure(
+                        cause.code(), cause.detail(), cause.kind() == FailureKind.TRANSIENT, cause.requestId()),
                 rejected));
     }
 

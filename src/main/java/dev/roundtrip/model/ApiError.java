@@ -2,7 +2,7 @@ package dev.roundtrip.model;
 
 import static java.time.format.DateTimeFormatter.RFC_1123_DATE_TIME;
 
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import io.vertx.core.MultiMap;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An error from the API or a gateway before it, and what it means for the turn. */
 record ApiError(
-        Kind kind,
+        FailureKind kind,
         String code,
         String message,
         @Nullable String requestId,
@@ -44,7 +44,7 @@ record ApiError(
     private static final Pattern FILE = Pattern.compile("(?i)^file");
 
     /** A failure that Roundtrip finds by itself. */
-    static ApiError own(Kind kind, String code, String message) {
+    static ApiError own(FailureKind kind, String code, String message) {
         return new ApiError(kind, code, message, null, null, ErrorDetails.NONE);
     }
 
@@ -67,9 +67,9 @@ record ApiError(
 
     private static ApiError of(int status, MultiMap headers, ErrorBody body, String codeIfUntyped) {
         String shouldRetry = headers.get("x-should-retry");
-        Kind kind = kind(status, "true".equals(shouldRetry), body);
+        FailureKind kind = kind(status, "true".equals(shouldRetry), body);
         return new ApiError(
-                kind == Kind.TRANSIENT && "false".equals(shouldRetry) ? Kind.FATAL : kind,
+                kind == FailureKind.TRANSIENT && "false".equals(shouldRetry) ? FailureKind.FATAL : kind,
                 !body.type().isEmpty() ? body.type() : status == 429 ? RATE_LIMIT : codeIfUntyped,
                 body.message(),
                 body.requestId(),
@@ -78,25 +78,25 @@ record ApiError(
     }
 
     /** Codes decide first. Statuses and words are for errors that have none. */
-    private static Kind kind(int status, boolean shouldRetry, ErrorBody body) {
-        Kind coded = ErrorCodes.kindOf(body.details().code());
+    private static FailureKind kind(int status, boolean shouldRetry, ErrorBody body) {
+        FailureKind coded = ErrorCodes.kindOf(body.details().code());
         coded = coded == null ? ErrorCodes.kindOf(body.type()) : coded;
         if (coded != null) {
             return coded;
         }
         if ((status == 400 || status == 429) && says(body, SPEND_CAP)) {
-            return Kind.FATAL;
+            return FailureKind.FATAL;
         }
         if (shouldRetry || status == 408 || status == 409 || status == 429) {
-            return Kind.TRANSIENT;
+            return FailureKind.TRANSIENT;
         }
         if (status == 413 || (says(body, TOO_LONG) && !says(body, THROTTLED))) {
-            return Kind.TOO_LONG;
+            return FailureKind.TOO_LONG;
         }
         if (!body.details().paths().isEmpty() || mayBeContent(status, body)) {
-            return Kind.REJECTED;
+            return FailureKind.REJECTED;
         }
-        return status >= 500 ? Kind.TRANSIENT : Kind.FATAL;
+        return status >= 500 ? FailureKind.TRANSIENT : FailureKind.FATAL;
     }
 
     /** Content that is refused and stays in the context would fail every later turn, so doubt counts as a yes. */

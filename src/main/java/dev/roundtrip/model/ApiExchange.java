@@ -1,7 +1,7 @@
 package dev.roundtrip.model;
 
 import dev.roundtrip.model.ModelOutcome.Failed;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import dev.roundtrip.model.ModelOutcome.Replied;
 import dev.roundtrip.runtime.EventLoop;
 import io.netty.buffer.ByteBuf;
@@ -117,7 +117,7 @@ final class ApiExchange {
         heardAt = System.nanoTime();
         received += chunk.length();
         if (received > config.maxReplyBytes()) {
-            fail(Kind.FATAL, "model_reply_too_large", "The reply is over " + config.maxReplyBytes() + " bytes.");
+            fail(FailureKind.FATAL, "model_reply_too_large", "The reply is over " + config.maxReplyBytes() + " bytes.");
         } else if (!settled) {
             assemble(() -> body.feed(chunk));
         }
@@ -128,7 +128,7 @@ final class ApiExchange {
         if (!settled) {
             assemble(body::end);
         }
-        fail(Kind.TRANSIENT, "model_stream_cut", "The model's stream ended before message_stop.");
+        fail(FailureKind.TRANSIENT, "model_stream_cut", "The model's stream ended before message_stop.");
     }
 
     private interface Reading {
@@ -144,7 +144,7 @@ final class ApiExchange {
         } catch (NoReply e) {
             fail(e.error());
         } catch (IOException e) {
-            fail(Kind.TRANSIENT, "model_bad_stream", "The model's stream is malformed: " + e.getMessage());
+            fail(FailureKind.TRANSIENT, "model_bad_stream", "The model's stream is malformed: " + e.getMessage());
         } catch (RuntimeException e) {
             bug(e);
         }
@@ -171,9 +171,9 @@ final class ApiExchange {
         long untilSilent = silence.toNanos() - (now - heardAt);
         long untilTotal = config.totalTimeout().toNanos() - (now - startedAt);
         if (untilTotal <= 0) {
-            fail(Kind.TRANSIENT, "model_timeout", "The reply took over " + words(config.totalTimeout()) + ".");
+            fail(FailureKind.TRANSIENT, "model_timeout", "The reply took over " + words(config.totalTimeout()) + ".");
         } else if (untilSilent <= 0) {
-            fail(Kind.TRANSIENT, "model_timeout", "The model sent nothing for " + words(silence) + ".");
+            fail(FailureKind.TRANSIENT, "model_timeout", "The model sent nothing for " + words(silence) + ".");
         } else {
             long millis = TimeUnit.NANOSECONDS.toMillis(Math.min(untilSilent, untilTotal)) + 1;
             timer = loop.after(millis, this::watchDeadlines);
@@ -186,10 +186,10 @@ final class ApiExchange {
 
     private void connectionFailed(Throwable cause) {
         if (cause instanceof ConnectionPoolTooBusyException) {
-            fail(Kind.TRANSIENT, "model_busy", "All " + config.maxStreams() + " model connections are in use.");
+            fail(FailureKind.TRANSIENT, "model_busy", "All " + config.maxStreams() + " model connections are in use.");
         } else {
             String code = response == null ? "model_unreachable" : "model_stream_cut";
-            fail(Kind.TRANSIENT, code, "The connection to the model failed: " + reason(cause));
+            fail(FailureKind.TRANSIENT, code, "The connection to the model failed: " + reason(cause));
         }
     }
 
@@ -203,10 +203,10 @@ final class ApiExchange {
 
     private void bug(RuntimeException e) {
         LOG.error("A model call failed inside Roundtrip", e);
-        fail(Kind.FATAL, "internal_error", "The model call failed inside Roundtrip; its log has the cause.");
+        fail(FailureKind.FATAL, "internal_error", "The model call failed inside Roundtrip; its log has the cause.");
     }
 
-    private void fail(Kind kind, String code, String detail) {
+    private void fail(FailureKind kind, String code, String detail) {
         fail(ApiError.own(kind, code, detail));
     }
 

@@ -1,6 +1,6 @@
 package dev.roundtrip.model;
 
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import org.jspecify.annotations.Nullable;
 
 /** What each code that a model call can be refused with means for the turn. A code outlasts any change of wording. */
@@ -11,7 +11,7 @@ final class ErrorCodes {
     private ErrorCodes() {}
 
     /** Null for a code that is not known here. */
-    static @Nullable Kind kindOf(String code) {
+    static @Nullable FailureKind kindOf(String code) {
         return switch (code) {
             case "document_text_limit_exceeded",
                     "request_body_too_large_after_decoding",
@@ -19,7 +19,7 @@ final class ErrorCodes {
                     // From gateways.
                     "context_length_exceeded",
                     "context_window_exceeded",
-                    "exceed_context_size_error" -> Kind.TOO_LONG;
+                    "exceed_context_size_error" -> FailureKind.TOO_LONG;
             case "available_tools_limit_exceeded",
                     "compaction_block_ambiguous",
                     "compaction_block_misplaced",
@@ -40,7 +40,7 @@ final class ErrorCodes {
                     "tool_reference_unresolved",
                     // From gateways.
                     "content_filter",
-                    "content_policy_violation" -> Kind.REJECTED;
+                    "content_policy_violation" -> FailureKind.REJECTED;
             case "cmek_context_unavailable",
                     "cmek_key_unreachable",
                     "compaction_unavailable",
@@ -48,7 +48,7 @@ final class ErrorCodes {
                     "request_body_timeout",
                     "resumption_token_check_unavailable",
                     SCHEMA_RATE_LIMIT,
-                    "storage_not_ready" -> Kind.TRANSIENT;
+                    "storage_not_ready" -> FailureKind.TRANSIENT;
             // These concern the account or the agent's settings, so no change to the messages helps.
             case "claude_code_key_creator_not_member",
                     "claude_code_version_too_old",
@@ -87,8 +87,8 @@ final class ErrorCodes {
                     "budget_exceeded",
                     "insufficient_quota",
                     // From the scripted model.
-                    "script_error" -> Kind.FATAL;
-            default -> code.endsWith("spend_limit_reached") ? Kind.FATAL : null;
+                    "script_error" -> FailureKind.FATAL;
+            default -> code.endsWith("spend_limit_reached") ? FailureKind.FATAL : null;
         };
     }
 }

@@ -86,11 +86,11 @@ final class EventJson {
     }
 
     RawJson raw() throws IOException {
-        return Keepable.read(parser);
+        return ReplayableJson.read(parser);
     }
 
     JsonNode tree() throws IOException {
-        return Keepable.tree(parser);
+        return ReplayableJson.tree(parser);
     }
 
     /** A string as a text node; any other value as the raw JSON that it came as, since a tree would reword numbers. */

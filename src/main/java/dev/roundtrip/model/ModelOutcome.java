@@ -18,7 +18,7 @@ public sealed interface ModelOutcome {
      * @param usage what the attempt had used when it broke off
      */
     record Failed(
-            Kind kind,
+            FailureKind kind,
             String code,
             String detail,
             @Nullable String requestId,
@@ -27,7 +27,7 @@ public sealed interface ModelOutcome {
             ErrorDetails details)
             implements ModelOutcome {}
 
-    enum Kind {
+    enum FailureKind {
         /** The same request may succeed later. */
         TRANSIENT,
         /** The context is too large, in tokens or in bytes. */

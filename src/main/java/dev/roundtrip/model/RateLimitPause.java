@@ -1,7 +1,7 @@
 package dev.roundtrip.model;
 
 import dev.roundtrip.model.ModelOutcome.Failed;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +22,7 @@ final class RateLimitPause {
 
     void observe(String model, ModelOutcome outcome) {
         if (outcome instanceof Failed failed
-                && failed.kind() == Kind.TRANSIENT
+                && failed.kind() == FailureKind.TRANSIENT
                 && failed.code().equals(ApiError.RATE_LIMIT)
                 && !failed.details().code().equals(ErrorCodes.SCHEMA_RATE_LIMIT)) {
             Duration asked = Objects.requireNonNullElse(failed.retryAfter(), UNLESS_TOLD);

@@ -74,7 +74,7 @@ final class ReplyAssembler {
             finished.add(block.finish(unreadable));
             answeredBy = block.fallbackModel(answeredBy);
         }
-        Keepable.require(finished);
+        ReplayableJson.require(finished);
         var content = new ReplyContent(RawJson.of(finished));
         return new Reply(
                 answeredBy,

@@ -3,7 +3,7 @@ package dev.roundtrip.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import dev.roundtrip.model.SseSplitter.Name;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
@@ -111,6 +111,6 @@ final class ReplyBody {
 
     private static NoReply foreign(String fault) {
         String message = "The model's endpoint " + fault + ". Check ANTHROPIC_BASE_URL.";
-        return new NoReply(ApiError.own(Kind.FATAL, "model_bad_response", message));
+        return new NoReply(ApiError.own(FailureKind.FATAL, "model_bad_response", message));
     }
 }

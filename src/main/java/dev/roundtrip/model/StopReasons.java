@@ -1,7 +1,7 @@
 package dev.roundtrip.model;
 
 import dev.roundtrip.conversation.ReplyContent;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import org.jspecify.annotations.Nullable;
 
 /** Settles why a reply stopped. It is done before the reply is stored, since the stored reason decides what runs. */
@@ -27,6 +27,6 @@ final class StopReasons {
     }
 
     private static NoReply discarded(String code, String detail) {
-        return new NoReply(ApiError.own(Kind.TRANSIENT, code, detail));
+        return new NoReply(ApiError.own(FailureKind.TRANSIENT, code, detail));
     }
 }

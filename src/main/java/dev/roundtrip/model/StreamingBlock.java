@@ -159,7 +159,7 @@ final class StreamingBlock {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw new IOException("it is not a JSON object");
             }
-            RawJson input = Keepable.read(parser);
+            RawJson input = ReplayableJson.read(parser);
             if (parser.nextToken() != null) {
                 throw new IOException("more follows its closing brace");
             }

@@ -3,7 +3,7 @@ package dev.roundtrip.redis;
 import io.netty.util.NetUtil;
 
 /** Where a server listens. It holds no secret, so messages may show it. */
-record Address(String host, int port) {
+public record Address(String host, int port) {
 
     boolean isNumeric() {
         return NetUtil.isValidIpV4Address(host) || NetUtil.isValidIpV6Address(host);

@@ -1,5 +1,6 @@
 package dev.roundtrip.redis;
 
+import dev.roundtrip.redis.driver.PipelinedConnection;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.quarkus.redis.client.RedisOptionsCustomizer;
 import io.quarkus.redis.runtime.client.config.RedisConfig;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which Redis to use, {@code REDIS_URL} or an embedded one, and gives every client its options. */
 @Singleton
-final class ClientSetup implements RedisOptionsCustomizer {
+public final class ClientSetup implements RedisOptionsCustomizer {
     private static final Logger LOG = Logger.getLogger(ClientSetup.class);
     private static final String DEFAULT_DATA = "data";
 
@@ -57,7 +58,7 @@ final class ClientSetup implements RedisOptionsCustomizer {
         }
     }
 
-    RedisUrl url() {
+    public RedisUrl url() {
         return url;
     }
 
@@ -69,7 +70,7 @@ final class ClientSetup implements RedisOptionsCustomizer {
         }
     }
 
-    RedisOptions configure(RedisOptions options, Address address) {
+    public RedisOptions configure(RedisOptions options, Address address) {
         int timeout = (int) settings.timeout().toMillis();
         var net = new NetClientOptions()
                 .setConnectTimeout(timeout)
@@ -87,7 +88,7 @@ final class ClientSetup implements RedisOptionsCustomizer {
                 .setPoolName(address.toString())
                 .setMaxPoolSize(POOL_SIZE)
                 .setMaxPoolWaiting(POOL_SIZE)
-                .setMaxWaitingHandlers(Pipe.WINDOW)
+                .setMaxWaitingHandlers(PipelinedConnection.WINDOW)
                 .setTracingPolicy(TracingPolicy.IGNORE);
     }
 

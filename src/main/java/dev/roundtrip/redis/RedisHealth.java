@@ -1,5 +1,7 @@
 package dev.roundtrip.redis;
 
+import dev.roundtrip.redis.driver.Connector;
+import dev.roundtrip.redis.driver.Topology;
 import dev.roundtrip.runtime.EventLoop;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;

@@ -2,6 +2,11 @@ package dev.roundtrip.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.redis.driver.Connector;
+import dev.roundtrip.redis.driver.ErrorReply;
+import dev.roundtrip.redis.driver.ScriptCall;
+import dev.roundtrip.redis.driver.Subscription;
+import dev.roundtrip.redis.driver.Topology;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.Future;

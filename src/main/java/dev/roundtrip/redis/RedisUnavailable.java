@@ -8,7 +8,7 @@ public final class RedisUnavailable extends RuntimeException {
         super(message, null, false, false);
     }
 
-    RedisUnavailable(Address address, String trouble) {
+    public RedisUnavailable(Address address, String trouble) {
         this("Redis at " + address + " " + trouble);
     }
 }

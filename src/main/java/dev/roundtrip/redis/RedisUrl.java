@@ -16,10 +16,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code REDIS_URL} says. Its errors quote no part of the URL, as a mistyped one has its password anywhere. */
-record RedisUrl(
-        Kind kind, boolean tls, List<Address> seeds, Login login, Login sentinelLogin, String master, int database) {
+public record RedisUrl(
+        Deployment kind,
+        boolean tls,
+        List<Address> seeds,
+        Login login,
+        Login sentinelLogin,
+        String master,
+        int database) {
 
-    enum Kind {
+    public enum Deployment {
         STANDALONE,
         SENTINEL,
         CLUSTER
@@ -50,17 +56,17 @@ record RedisUrl(
             throw invalid("must look like redis://user:password@host:6379/0, with the password percent-encoded; "
                     + "the schemes are redis, redis+sentinel and redis+cluster, or rediss... for TLS");
         }
-        var kind = Kind.valueOf(
+        var kind = Deployment.valueOf(
                 Objects.requireNonNullElse(url.group("kind"), "standalone").toUpperCase(Locale.ROOT));
         var seeds = Arrays.stream(url.group("hosts").split(",", -1))
-                .map(host -> address(host.strip(), kind == Kind.SENTINEL ? 26379 : 6379))
+                .map(host -> address(host.strip(), kind == Deployment.SENTINEL ? 26379 : 6379))
                 .toList();
-        if (kind == Kind.STANDALONE && seeds.size() > 1) {
+        if (kind == Deployment.STANDALONE && seeds.size() > 1) {
             throw invalid("names several hosts, so its scheme must be redis+sentinel or redis+cluster");
         }
         var path = Objects.requireNonNullElse(url.group("path"), "");
         var master = "";
-        if (kind == Kind.SENTINEL) {
+        if (kind == Deployment.SENTINEL) {
             var parts = path.split("/", 2);
             master = decode(parts[0]);
             path = parts.length > 1 ? parts[1] : "";
@@ -75,7 +81,7 @@ record RedisUrl(
 
     /** One server of this deployment, in the form that the Vert.x client takes. */
     String connectionString(Address address) {
-        boolean sentinel = kind == Kind.SENTINEL && seeds.contains(address);
+        boolean sentinel = kind == Deployment.SENTINEL && seeds.contains(address);
         var as = sentinel ? sentinelLogin : login;
         return (tls ? "rediss://" : "redis://")
                 + (as.password().isEmpty() ? "" : encode(as.user()) + ":" + encode(as.password()) + "@")
@@ -113,14 +119,14 @@ record RedisUrl(
         return parts.length == 1 ? new Login("", decode(parts[0])) : new Login(decode(parts[0]), decode(parts[1]));
     }
 
-    private static Login sentinelLogin(Kind kind, @Nullable String query, Login login) {
+    private static Login sentinelLogin(Deployment kind, @Nullable String query, Login login) {
         var user = "";
         var password = login.password();
         for (var parameter : query == null ? List.<String>of() : List.of(query.split("&"))) {
             var value = decode(parameter.substring(parameter.indexOf('=') + 1));
-            if (kind == Kind.SENTINEL && parameter.startsWith("sentinel_user=")) {
+            if (kind == Deployment.SENTINEL && parameter.startsWith("sentinel_user=")) {
                 user = value;
-            } else if (kind == Kind.SENTINEL && parameter.startsWith("sentinel_password=")) {
+            } else if (kind == Deployment.SENTINEL && parameter.startsWith("sentinel_password=")) {
                 password = value;
             } else {
                 throw invalid(
@@ -130,12 +136,12 @@ record RedisUrl(
         return new Login(user, password);
     }
 
-    private static int database(Kind kind, String text) {
+    private static int database(Deployment kind, String text) {
         if (!text.matches("\\d{0,9}")) {
             throw invalid("has a path that is not a database number");
         }
         int database = text.isEmpty() ? 0 : Integer.parseInt(text);
-        if (kind == Kind.CLUSTER && database != 0) {
+        if (kind == Deployment.CLUSTER && database != 0) {
             throw invalid("names a database, but a cluster has only database 0");
         }
         return database;

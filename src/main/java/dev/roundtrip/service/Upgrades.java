@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.cluster.Fleet;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.log.SessionState;
-import dev.roundtrip.tool.Toolbox;
+import dev.roundtrip.tool.catalog.Toolbox;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

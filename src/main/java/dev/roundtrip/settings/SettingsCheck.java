@@ -1,6 +1,6 @@
 package dev.roundtrip.settings;
 
-import dev.roundtrip.tool.Agents;
+import dev.roundtrip.tool.catalog.Agents;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.SmallRyeConfig;

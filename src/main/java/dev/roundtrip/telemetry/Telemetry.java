@@ -1,7 +1,7 @@
 package dev.roundtrip.telemetry;
 
 import dev.roundtrip.redis.RedisHealth;
-import dev.roundtrip.tool.Agents;
+import dev.roundtrip.tool.catalog.Agents;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;

@@ -1,6 +1,7 @@
 package dev.roundtrip.tool;
 
 import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.tool.http.ToolClient;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.http.HttpClosedException;
@@ -15,45 +16,45 @@ import java.util.function.Function;
 import javax.net.ssl.SSLException;
 
 /** One attempt to reach a tool or a guard. It knows whether anything may have left this process. */
-final class Dispatch {
+public final class Dispatch {
     private final Invocation invocation;
     private final Traits traits;
     private final ToolClient client;
     private volatile boolean sent;
 
-    Dispatch(Invocation invocation, Traits traits, ToolClient client) {
+    public Dispatch(Invocation invocation, Traits traits, ToolClient client) {
         this.invocation = invocation;
         this.traits = traits;
         this.client = client;
     }
 
-    Invocation invocation() {
+    public Invocation invocation() {
         return invocation;
     }
 
-    Traits traits() {
+    public Traits traits() {
         return traits;
     }
 
     /** While this is true, a failure leaves the outcome unknown. */
-    boolean sent() {
+    public boolean sent() {
         return sent;
     }
 
-    void sent(boolean mayHaveArrived) {
+    public void sent(boolean mayHaveArrived) {
         sent = mayHaveArrived;
     }
 
-    Uni<ToolClient.Answer> send(ToolClient.Request request, int textBytes) {
+    public Uni<ToolClient.Answer> send(ToolClient.Request request, int textBytes) {
         return client.send(request, textBytes, invocation.maxMediaBytes() / 4 * 3, () -> sent(true));
     }
 
-    ResultBuilder output(List<String> secrets) {
+    public ResultBuilder output(List<String> secrets) {
         return new ResultBuilder(secrets, invocation.credentials(), invocation.maxBytes(), invocation.maxMediaBytes());
     }
 
     /** Runs the work on the loop, and cancels it at the timeout or when the subscriber does. */
-    <T> Uni<T> within(Duration timeout, Uni<T> work, Function<Throwable, T> recover) {
+    public <T> Uni<T> within(Duration timeout, Uni<T> work, Function<Throwable, T> recover) {
         EventLoop loop = client.loop();
         return Uni.createFrom()
                 .emitter(emitter -> loop.execute(() -> {
@@ -61,7 +62,7 @@ final class Dispatch {
                             .with(emitter::complete, failure -> emitter.complete(recover.apply(failure)));
                     EventLoop.Timer timer = loop.after(timeout.toMillis(), () -> {
                         running.cancel();
-                        emitter.complete(recover.apply(new Failure("it timed out after " + text(timeout))));
+                        emitter.complete(recover.apply(new CallFailure("it timed out after " + text(timeout))));
                     });
                     emitter.onTermination(() -> {
                         timer.cancel();
@@ -71,10 +72,10 @@ final class Dispatch {
     }
 
     /** In fixed words, since the messages of libraries hold addresses. */
-    static String cause(Throwable failure) {
+    public static String cause(Throwable failure) {
         String cause = "it gave no usable answer";
         for (Throwable link = failure; link != null; link = link.getCause()) {
-            if (link instanceof Failure) {
+            if (link instanceof CallFailure) {
                 return String.valueOf(link.getMessage());
             } else if (link instanceof ConnectException
                     || link instanceof UnknownHostException
@@ -104,10 +105,10 @@ final class Dispatch {
     }
 
     /** A failure whose message is fit for the model. */
-    static final class Failure extends RuntimeException {
+    public static final class CallFailure extends RuntimeException {
         private static final long serialVersionUID = 1;
 
-        Failure(String cause) {
+        public CallFailure(String cause) {
             super(cause, null, false, false);
         }
     }

@@ -27,7 +27,7 @@ public record Invocation(
         int maxBytes,
         int maxMediaBytes,
         @Nullable String traceparent)
-        implements Template.Values {
+        implements Template.TemplateValues {
 
     /** Leaves the credentials out. */
     @Override

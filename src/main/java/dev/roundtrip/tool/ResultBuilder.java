@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Turns what a tool gave into content that the API accepts: without secrets, within the cap, and never blank. */
-final class ResultBuilder {
+public final class ResultBuilder {
     /** Hiding anything shorter would garble ordinary text. */
     private static final int SHORTEST_SECRET = 6;
 
@@ -35,7 +35,7 @@ final class ResultBuilder {
     private int mediaBlocks;
     private boolean cut;
 
-    ResultBuilder(List<String> secrets, Map<String, String> credentials, int maxBytes, int maxMediaBytes) {
+    public ResultBuilder(List<String> secrets, Map<String, String> credentials, int maxBytes, int maxMediaBytes) {
         this.maxBytes = maxBytes;
         this.room = maxBytes;
         this.mediaRoom = maxMediaBytes;
@@ -49,12 +49,12 @@ final class ResultBuilder {
                         .toList();
     }
 
-    ResultBuilder text(String text) {
+    public ResultBuilder text(String text) {
         return text(text, false);
     }
 
     /** An image or PDF becomes a block, other binary data a note, and the rest text. */
-    ResultBuilder data(byte[] data, Charset charset, boolean incomplete) {
+    public ResultBuilder data(byte[] data, Charset charset, boolean incomplete) {
         Optional<ObjectNode> media = Media.block(data);
         if (media.isPresent()) {
             return incomplete ? leftOut(TOO_LARGE) : media(media.get());
@@ -65,11 +65,11 @@ final class ResultBuilder {
                 : text(text, incomplete);
     }
 
-    ResultBuilder leftOut(String reason) {
+    public ResultBuilder leftOut(String reason) {
         return text("[A file that the tool returned is left out: " + reason + ".]");
     }
 
-    ToolOutcome.Result result(CallOutcome outcome) {
+    public ToolOutcome.Result result(CallOutcome outcome) {
         if (outcome.isError()) {
             // The API takes only text in an error result.
             blocks.removeIf(block -> !block.has("text"));
@@ -83,7 +83,7 @@ final class ResultBuilder {
     }
 
     /** The start of the text, to be quoted in a sentence. */
-    String excerpt() {
+    public String excerpt() {
         int[] start = blocks.path(0)
                 .path("text")
                 .asText()
@@ -113,7 +113,7 @@ final class ResultBuilder {
                 + json.valueStream().mapToInt(ResultBuilder::size).sum();
     }
 
-    ResultBuilder text(String text, boolean incomplete) {
+    public ResultBuilder text(String text, boolean incomplete) {
         if (cut || (text.isBlank() && !incomplete)) {
             return this;
         }
@@ -129,7 +129,7 @@ final class ResultBuilder {
         return this;
     }
 
-    String scrubbed(String text, boolean incomplete) {
+    public String scrubbed(String text, boolean incomplete) {
         String clean = text;
         for (String secret : secrets) {
             clean = clean.replace(secret, HIDDEN);

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.ToolOptions;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.Schema;
+import dev.roundtrip.tool.schema.StrictInput;
 import io.smallrye.mutiny.Uni;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -14,18 +15,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param safe its source says that a call changes nothing
  */
-record Tool(
-        Kind kind,
+public record Tool(
+        ToolKind kind,
         String name,
         @Nullable String about,
         Schema schema,
         boolean safe,
         ToolOptions options,
-        Runner runner) {
+        ToolRunner runner) {
 
-    static final int MAX_NAME_LENGTH = 128;
+    public static final int MAX_NAME_LENGTH = 128;
 
-    enum Kind {
+    public enum ToolKind {
         HTTP,
         JAVA,
         CLIENT,
@@ -33,28 +34,28 @@ record Tool(
         MCP
     }
 
-    interface Runner {
+    public interface ToolRunner {
         /** Sends nothing until it is subscribed. Throws {@link IllegalArgumentException} if the call cannot be made. */
         Uni<ToolResponse> prepare(Dispatch dispatch);
     }
 
     /** Whether HTTP defines the method as one that changes nothing. */
-    static boolean readsOnly(String method) {
+    public static boolean readsOnly(String method) {
         return method.equals("GET") || method.equals("HEAD");
     }
 
-    Tool named(String other) {
+    public Tool named(String other) {
         return new Tool(kind, other, about, schema, safe, options, runner);
     }
 
-    Traits traits() {
+    public Traits traits() {
         boolean repeatable = options.repeatable() == null ? safe : options.repeatable();
         return new Traits(
-                repeatable, options.serial(), kind == Kind.CLIENT, options.async(), options.deniesAfterUnknown());
+                repeatable, options.serial(), kind == ToolKind.CLIENT, options.async(), options.deniesAfterUnknown());
     }
 
     /** As the Messages API takes it. */
-    ObjectNode definition() {
+    public ObjectNode definition() {
         ObjectNode definition = Json.object()
                 .put("name", name)
                 .put("description", description())
@@ -64,11 +65,11 @@ record Tool(
     }
 
     /** The schema that the model is given. Throws {@link IllegalArgumentException} if there can be none. */
-    JsonNode offeredSchema() {
+    public JsonNode offeredSchema() {
         return options.strict() ? StrictInput.of(schema.source()) : schema.source();
     }
 
-    ToolInfo info() {
+    public ToolInfo info() {
         return new ToolInfo(
                 name,
                 description(),

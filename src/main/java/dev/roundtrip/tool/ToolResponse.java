@@ -1,7 +1,9 @@
 package dev.roundtrip.tool;
 
+import dev.roundtrip.tool.catalog.OutcomeRule;
+
 /** What came back from a tool, in its protocol's terms. {@link OutcomeRule} alone says what that proves. */
-sealed interface ToolResponse {
+public sealed interface ToolResponse {
     record Success(ResultBuilder output) implements ToolResponse {}
 
     /** The tool itself says that it did not do what was asked, as with MCP's {@code isError}. */

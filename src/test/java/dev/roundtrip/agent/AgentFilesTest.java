@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.json.InvalidFile;
-import dev.roundtrip.tool.AgentCheck;
+import dev.roundtrip.tool.catalog.AgentCheck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

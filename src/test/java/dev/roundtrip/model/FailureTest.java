@@ -2,10 +2,10 @@ package dev.roundtrip.model;
 
 import static dev.roundtrip.model.Clients.asking;
 import static dev.roundtrip.model.Clients.failed;
-import static dev.roundtrip.model.ModelOutcome.Kind.FATAL;
-import static dev.roundtrip.model.ModelOutcome.Kind.REJECTED;
-import static dev.roundtrip.model.ModelOutcome.Kind.TOO_LONG;
-import static dev.roundtrip.model.ModelOutcome.Kind.TRANSIENT;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.FATAL;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.REJECTED;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.TOO_LONG;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.TRANSIENT;
 import static dev.roundtrip.testing.FakeReply.error;
 import static dev.roundtrip.testing.FakeReply.http;
 import static dev.roundtrip.testing.FakeReply.reply;
@@ -14,7 +14,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.model.ModelOutcome.Failed;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import dev.roundtrip.testing.FakeModel;
 import dev.roundtrip.testing.FakeReply;
 import java.time.Duration;
@@ -56,7 +56,7 @@ class FailureTest {
             500 | api_error             | Oops                                            | TRANSIENT
             529 | overloaded_error      | Overloaded                                      | TRANSIENT
             """)
-    void anErrorKeepsTheApisOwnWords(int status, String type, String message, Kind kind) {
+    void anErrorKeepsTheApisOwnWords(int status, String type, String message, FailureKind kind) {
         assertThat(outcomeOf(error(status, type, message)))
                 .isEqualTo(new Failed(kind, type, message, FakeReply.REQUEST_ID, null, Usage.NONE, ErrorDetails.NONE));
     }
@@ -77,7 +77,7 @@ class FailureTest {
         "403, organization_mcp_servers_disabled, FATAL",
         "409, skill_read_blocked_undecryptable, FATAL"
     })
-    void anErrorsCodeCountsBeforeItsStatusAndItsWords(int status, String code, Kind kind) {
+    void anErrorsCodeCountsBeforeItsStatusAndItsWords(int status, String code, FailureKind kind) {
         String misleading = kind == FATAL || status == 400 ? "The image is over your usage limit." : "No.";
 
         Failed failed = outcomeOf(FakeReply.coded(status, code, misleading, "messages.0.content.1"));
@@ -119,7 +119,7 @@ class FailureTest {
 
     @ParameterizedTest(name = "{index}: {1} {2}")
     @MethodSource("faults")
-    void aFaultIsNamed(FakeReply fault, Kind kind, String code) {
+    void aFaultIsNamed(FakeReply fault, FailureKind kind, String code) {
         Failed failed = outcomeOf(fault);
 
         assertThat(failed.kind()).isEqualTo(kind);

@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.model.ModelOutcome.Failed;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import dev.roundtrip.testing.FakeModel;
 import dev.roundtrip.testing.FakeReply;
 import java.util.List;
@@ -107,7 +107,7 @@ class GatewayTest {
     void aCutReplyNeverPassesForAWholeOne(String fault, String contentType, String body) {
         assertThat(failed(outcomeOf(http(200, contentType, quoted(body)))).kind())
                 .as(fault)
-                .isEqualTo(Kind.TRANSIENT);
+                .isEqualTo(FailureKind.TRANSIENT);
     }
 
     @ParameterizedTest
@@ -128,7 +128,7 @@ class GatewayTest {
             502 | TRANSIENT | {'success':false,'errors':[{'code':2005,'message':'Why'}]}
             503 | TRANSIENT | {'message':'Why'}
             """)
-    void anErrorIsReadInAnyShapeAndAnyPlace(int status, Kind kind, String json) {
+    void anErrorIsReadInAnyShapeAndAnyPlace(int status, FailureKind kind, String json) {
         String begun = named(START, TEXT, HELLO);
         for (FakeReply response : List.of(
                 http(status, JSON, quoted(json)),
@@ -162,7 +162,7 @@ class GatewayTest {
             assertThat(failed(outcomeOf(http(500, JSON, body))))
                     .extracting(Failed::kind, Failed::code, Failed::detail, Failed::details)
                     .containsExactly(
-                            Kind.REJECTED,
+                            FailureKind.REJECTED,
                             "invalid_request_error",
                             "Why",
                             new ErrorDetails("media_download_failed", List.of("messages.0.content.0")));
@@ -173,7 +173,7 @@ class GatewayTest {
     void jsonThatTheApiQuotesFromARequestIsNoError() {
         FakeReply quoting = error(400, "invalid_request_error", quoted("Bad: {'error':{'code':'budget_exceeded'}}"));
 
-        assertThat(failed(outcomeOf(quoting)).kind()).isEqualTo(Kind.REJECTED);
+        assertThat(failed(outcomeOf(quoting)).kind()).isEqualTo(FailureKind.REJECTED);
     }
 
     @ParameterizedTest
@@ -191,7 +191,7 @@ class GatewayTest {
             429 | TRANSIENT | Too many tokens
             400 | REJECTED  | context_management: Extra inputs are not permitted
             """)
-    void aContextThatIsTooLongIsKnownInOtherWords(int status, Kind kind, String words) {
+    void aContextThatIsTooLongIsKnownInOtherWords(int status, FailureKind kind, String words) {
         assertThat(failed(outcomeOf(http(status, "text/plain", words))).kind()).isEqualTo(kind);
     }
 
@@ -200,7 +200,7 @@ class GatewayTest {
     void anotherApiIsNamedAsAWrongAddress(String body) {
         assertThat(failed(outcomeOf(http(200, SSE, quoted(body)))))
                 .extracting(Failed::kind, Failed::code)
-                .containsExactly(Kind.FATAL, "model_bad_response");
+                .containsExactly(FailureKind.FATAL, "model_bad_response");
     }
 
     private static String named(String... events) {

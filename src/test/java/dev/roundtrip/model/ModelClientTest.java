@@ -17,7 +17,7 @@ import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.model.ModelOutcome.Failed;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import dev.roundtrip.model.ModelOutcome.Replied;
 import dev.roundtrip.testing.FakeModel;
 import dev.roundtrip.testing.FakeReply;
@@ -183,7 +183,7 @@ class ModelClientTest {
         gate.open();
 
         assertThat(second.code()).isEqualTo("model_busy");
-        assertThat(second.kind()).isEqualTo(Kind.TRANSIENT);
+        assertThat(second.kind()).isEqualTo(FailureKind.TRANSIENT);
         replied(first.join());
     }
 
@@ -316,7 +316,7 @@ class ModelClientTest {
 
         Failed failed = failed(CLIENTS.call(CLIENTS.to(MODEL.url(), setting), asking(scene.marker())));
 
-        assertThat(failed.kind()).isEqualTo(Kind.TRANSIENT);
+        assertThat(failed.kind()).isEqualTo(FailureKind.TRANSIENT);
         assertThat(failed.code()).isEqualTo("model_timeout");
         assertThat(failed.detail()).contains(detail);
         until(() -> scene.openStreams() == 0);

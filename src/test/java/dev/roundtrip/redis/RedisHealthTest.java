@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.eclipse.microprofile.health.HealthCheckResponse.Status.DOWN;
 import static org.eclipse.microprofile.health.HealthCheckResponse.Status.UP;
 
+import dev.roundtrip.redis.driver.Inspection;
+import dev.roundtrip.redis.driver.ServerInfo;
 import dev.roundtrip.testing.RedisServer;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.util.Arrays;
@@ -102,7 +104,8 @@ class RedisHealthTest {
             role:master                                             |
             """)
     void whatOnlyProvidersReportIsJudgedToo(String fields, String fault) {
-        var found = Inspection.faultInSetup(ServerInfo.parse(fields.replace(",", "\r\n")), RedisUrl.Kind.STANDALONE);
+        var found =
+                Inspection.faultInSetup(ServerInfo.parse(fields.replace(",", "\r\n")), RedisUrl.Deployment.STANDALONE);
 
         if (fault == null) {
             assertThat(found).isNull();

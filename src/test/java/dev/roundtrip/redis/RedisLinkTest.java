@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.roundtrip.redis.driver.ServerInfo;
 import dev.roundtrip.testing.FaultProxy;
 import dev.roundtrip.testing.RedisServer;
 import io.smallrye.mutiny.Uni;

@@ -3,6 +3,8 @@ package dev.roundtrip.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import dev.roundtrip.redis.driver.Connector;
+import dev.roundtrip.redis.driver.Topology;
 import dev.roundtrip.runtime.EventLoop;
 import io.quarkus.redis.runtime.client.config.RedisConfig;
 import io.quarkus.runtime.StartupEvent;

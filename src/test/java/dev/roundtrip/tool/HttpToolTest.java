@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Named.named;
 import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.tool.StandInMcp.Call;
 import dev.roundtrip.tool.Workbench.Received;
+import dev.roundtrip.tool.catalog.Toolbox;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;

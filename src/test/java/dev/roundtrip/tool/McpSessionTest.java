@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Named.named;
 
 import dev.roundtrip.conversation.CallOutcome;
+import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.Uni;
 import java.util.Collections;
 import java.util.List;

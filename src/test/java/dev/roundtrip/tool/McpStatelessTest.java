@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.catalog.Toolbox;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

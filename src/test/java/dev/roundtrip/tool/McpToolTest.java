@@ -13,6 +13,7 @@ import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;

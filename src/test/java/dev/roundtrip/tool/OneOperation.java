@@ -1,6 +1,7 @@
 package dev.roundtrip.tool;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.roundtrip.tool.catalog.Toolbox;
 
 /** The tool {@code t}, made of one operation of a YAML document that the workbench serves. */
 final class OneOperation {

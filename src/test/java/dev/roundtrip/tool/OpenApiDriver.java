@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.Json;
+import dev.roundtrip.tool.catalog.Toolbox;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.Schema;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.testing.ApiRules;
+import dev.roundtrip.tool.catalog.Toolbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.json.RawJson;
 import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import java.io.IOException;

@@ -21,7 +21,7 @@ import dev.roundtrip.service.SessionService;
 import dev.roundtrip.service.TurnService;
 import dev.roundtrip.store.Session;
 import dev.roundtrip.stream.EventId;
-import dev.roundtrip.tool.Toolbox;
+import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;

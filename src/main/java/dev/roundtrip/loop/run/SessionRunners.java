@@ -11,7 +11,7 @@ import dev.roundtrip.store.SessionListener;
 import dev.roundtrip.store.Sessions;
 import dev.roundtrip.telemetry.SessionTelemetry;
 import dev.roundtrip.telemetry.Telemetry;
-import dev.roundtrip.tool.Toolbox;
+import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.util.HashMap;

@@ -45,7 +45,7 @@ final class AnswerEvents {
         stop();
     }
 
-    private void call(ScriptedAnswer.Call call) {
+    private void call(ScriptedAnswer.ScriptedCall call) {
         start("tool_use").put("id", id("toolu_")).put("name", call.tool()).putObject("input");
         delta("input_json_delta").put("partial_json", call.input().toString());
         stop();

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Scripted replies; see docs/scripts.md. It keeps no state, so any replica can continue any conversation. */
-record ReplyScript(List<Rule> rules, ReplyTemplate otherwise, String summary, Duration pace) {
+record ReplyScript(List<ScriptRule> rules, ReplyTemplate otherwise, String summary, Duration pace) {
     private static final Yaml OTHERWISE = Yaml.parse("default", "The script has no reply for this message.");
     /** It quotes no message, which a rule would match and act on again. */
     private static final String SUMMARY = "Earlier messages are left out, since a script cannot summarise them.";
@@ -17,7 +17,7 @@ record ReplyScript(List<Rule> rules, ReplyTemplate otherwise, String summary, Du
             throw file.error("a script needs `rules` or `otherwise`");
         }
         return new ReplyScript(
-                file.get("rules").list(Rule::read),
+                file.get("rules").list(ScriptRule::read),
                 ReplyTemplate.text(
                         file.has("otherwise") ? file.get("otherwise") : OTHERWISE, Set.of(ReplyTemplate.MESSAGE)),
                 file.get("summary").or(SUMMARY, Yaml::text),

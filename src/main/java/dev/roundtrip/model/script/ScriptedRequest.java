@@ -13,12 +13,12 @@ import java.util.stream.Collectors;
  * @param message the user's newest text block
  * @param rounds for each reply since that message, the results of its calls, in call order
  */
-record ScriptedRequest(JsonNode request, String message, List<List<Result>> rounds) {
-    record Result(String text, boolean error) {}
+record ScriptedRequest(JsonNode request, String message, List<List<ReceivedResult>> rounds) {
+    record ReceivedResult(String text, boolean error) {}
 
     static ScriptedRequest of(JsonNode request) {
         String message = "";
-        var rounds = new ArrayList<List<Result>>();
+        var rounds = new ArrayList<List<ReceivedResult>>();
         for (JsonNode entry : request.path("messages")) {
             if (!entry.path("role").asText().equals("user")) {
                 continue;
@@ -53,14 +53,14 @@ record ScriptedRequest(JsonNode request, String message, List<List<Result>> roun
         return new HashMap<>(Map.of(ReplyTemplate.MESSAGE, message));
     }
 
-    private static Result result(JsonNode block) {
+    private static ReceivedResult result(JsonNode block) {
         JsonNode content = block.path("content");
         String text = content.isTextual()
                 ? content.asText()
                 : blocks(content, "text").stream()
                         .map(part -> part.path("text").asText())
                         .collect(Collectors.joining("\n"));
-        return new Result(text, block.path("is_error").asBoolean());
+        return new ReceivedResult(text, block.path("is_error").asBoolean());
     }
 
     private static List<JsonNode> blocks(JsonNode content, String type) {

@@ -41,7 +41,7 @@ record Connection(
 
     /** The result of a request other than a tool call. */
     Mono<JsonNode> ask(String method, ObjectNode params, McpCaller caller) {
-        return Mono.defer(() -> new Exchange(this, caller.unwatched(), method, params, Map.of()).result());
+        return Mono.defer(() -> new RpcExchange(this, caller.unwatched(), method, params, Map.of()).result());
     }
 
     Mono<Void> announce(String method, ObjectNode params, McpCaller caller) {

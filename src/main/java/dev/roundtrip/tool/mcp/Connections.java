@@ -20,11 +20,11 @@ final class Connections {
 
     private final Handshake handshake;
     private final AtomicReference<@Nullable Connection> stateless = new AtomicReference<>();
-    private final Cache<String, Session> sessions = Caffeine.newBuilder()
+    private final Cache<String, ServerSession> sessions = Caffeine.newBuilder()
             .maximumSize(MAX_SESSIONS)
             .expireAfterAccess(IDLE)
             .scheduler(Scheduler.systemScheduler())
-            .<String, Session>removalListener((identity, session, cause) -> {
+            .<String, ServerSession>removalListener((identity, session, cause) -> {
                 if (session != null) {
                     session.release();
                 }
@@ -41,24 +41,24 @@ final class Connections {
             Connection shared = stateless.get();
             return shared != null
                     ? work.apply(shared, () -> stateless.compareAndSet(shared, null))
-                    : Mono.using(() -> retain(caller), session -> session.use(work), Session::release);
+                    : Mono.using(() -> retain(caller), session -> session.use(work), ServerSession::release);
         });
     }
 
-    private Session retain(McpCaller caller) {
+    private ServerSession retain(McpCaller caller) {
         return sessions.asMap()
                 .compute(
                         caller.identity(),
-                        (identity, known) -> (known == null ? new Session(caller) : known).retained());
+                        (identity, known) -> (known == null ? new ServerSession(caller) : known).retained());
     }
 
     /** It ends once it has left the cache and no request is using it. */
-    private final class Session {
+    private final class ServerSession {
         private final McpCaller owner;
         private final Mono<Connection> connected;
         private final AtomicInteger users = new AtomicInteger(1);
 
-        Session(McpCaller owner) {
+        ServerSession(McpCaller owner) {
             this.owner = owner.unwatched();
             // The handshake serves every call that waits for it, so it outlives the one that began it.
             connected = handshake
@@ -75,7 +75,7 @@ final class Connections {
             }));
         }
 
-        Session retained() {
+        ServerSession retained() {
             users.incrementAndGet();
             return this;
         }

@@ -89,7 +89,9 @@ final class Handshake {
     }
 
     private static boolean mayBeAboutRevision(Throwable failure) {
-        return failure instanceof ErrorAnswer answer ? !answer.saysLoginRefused() : !Exchange.neverConnected(failure);
+        return failure instanceof ErrorAnswer answer
+                ? !answer.saysLoginRefused()
+                : !RpcExchange.neverConnected(failure);
     }
 
     private static Throwable clearer(Throwable ofProbe, Throwable ofInitialize) {
@@ -117,7 +119,7 @@ final class Handshake {
                 .put("protocolVersion", ProtocolVersions.MCP_2025_11_25)
                 .<ObjectNode>set("capabilities", Json.object())
                 .set("clientInfo", clientInfo());
-        var exchange = new Exchange(
+        var exchange = new RpcExchange(
                 new Connection(http, uri, null, null, Json.object()),
                 caller.unwatched(),
                 "initialize",

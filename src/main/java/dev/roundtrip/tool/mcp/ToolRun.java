@@ -61,10 +61,10 @@ record ToolRun(Connection connection, JsonNode tool, JsonNode arguments, McpCall
     /** In the revisions with sessions, a closed HTTP connection does not stop the server's work. */
     private Mono<JsonNode> send(ObjectNode params, McpCaller sender) {
         if (connection.isStateless()) {
-            return new Exchange(connection, sender, METHOD, params, StatelessRevision.mirrored(tool, arguments))
+            return new RpcExchange(connection, sender, METHOD, params, StatelessRevision.mirrored(tool, arguments))
                     .result();
         }
-        var exchange = new Exchange(connection, sender, METHOD, params, Map.of());
+        var exchange = new RpcExchange(connection, sender, METHOD, params, Map.of());
         return tellingIfAbandoned(
                 exchange.result(),
                 connection.announce("notifications/cancelled", Json.object().put("requestId", exchange.id()), caller));

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
  *
  * @param encodings how the fields of a form are written, by name
  */
-record BodyFormat(Kind kind, String type, JsonNode schema, JsonNode encodings) {
+record BodyFormat(Encoding kind, String type, JsonNode schema, JsonNode encodings) {
     private static final String JSON = "(application|text)/([\\w.-]+\\+json|json|x-amz-json-[\\d.]+)";
     private static final String FORM = "application/x-www-form-urlencoded";
     private static final String ANY = "(\\*|application)/\\*(\\+json)?";
@@ -29,7 +29,7 @@ record BodyFormat(Kind kind, String type, JsonNode schema, JsonNode encodings) {
             List.of("application/json", JSON, FORM, "text/[\\w.+-]+", ANY, FORMATTED_TEXT);
     private static final Pattern PARAMETER = Pattern.compile("; *([\\w.-]+)=([\\w.+-]+|\"[ !#-~]*\")");
 
-    enum Kind {
+    enum Encoding {
         JSON,
         FORM,
         TEXT
@@ -83,13 +83,13 @@ record BodyFormat(Kind kind, String type, JsonNode schema, JsonNode encodings) {
         if (unusable) {
             return Optional.empty();
         }
-        Kind kind = essence.matches(JSON) || essence.matches(ANY)
-                ? Kind.JSON
-                : essence.equals(FORM) && !text ? Kind.FORM : Kind.TEXT;
+        Encoding kind = essence.matches(JSON) || essence.matches(ANY)
+                ? Encoding.JSON
+                : essence.equals(FORM) && !text ? Encoding.FORM : Encoding.TEXT;
         return Optional.of(new BodyFormat(
                 kind,
                 essence.matches(ANY) ? "application/json" : essence + parameters(offered),
-                kind == Kind.TEXT && !text ? Json.object().put("type", "string") : schema,
+                kind == Encoding.TEXT && !text ? Json.object().put("type", "string") : schema,
                 media.path("encoding")));
     }
 

@@ -19,10 +19,10 @@ public final class Document {
 
     private final References references;
     private final Dialect dialect;
-    private final Map<String, Place> places = new LinkedHashMap<>();
+    private final Map<String, OperationSite> places = new LinkedHashMap<>();
 
     /** The item holds the operation, and the parameters that it shares with others. */
-    record Place(String method, String path, JsonNode item, JsonNode operation) {}
+    record OperationSite(String method, String path, JsonNode item, JsonNode operation) {}
 
     /** Reads a file or a URL, and blocks meanwhile. */
     public Document(String location) {
@@ -38,7 +38,7 @@ public final class Document {
             for (String method : METHODS) {
                 if (item.has(method)) {
                     // Some documents add a #fragment to put two operations on one path.
-                    var place = new Place(
+                    var place = new OperationSite(
                             method.toUpperCase(Locale.ROOT), path.replaceFirst("#.*", ""), item, item.get(method));
                     places.put(place.method() + " " + path, place);
                     place.operation()
@@ -61,7 +61,7 @@ public final class Document {
      * @param endpoint its headers and its URL's query are sent anyway, so the input leaves them out too
      */
     public Operation operation(String key, Set<String> pinned, Endpoint endpoint) {
-        Place place = places.get(key);
+        OperationSite place = places.get(key);
         if (place == null) {
             throw new IllegalArgumentException("the document has no such operation; " + Spelling.hint(key, keys()));
         }
@@ -72,8 +72,8 @@ public final class Document {
         return new OperationReader(references, dialect, place, pinned, endpoint).read();
     }
 
-    private static Place ambiguous(Place first, Place second) {
-        return new Place(first.method(), first.path(), first.item(), MissingNode.getInstance());
+    private static OperationSite ambiguous(OperationSite first, OperationSite second) {
+        return new OperationSite(first.method(), first.path(), first.item(), MissingNode.getInstance());
     }
 
     private static Dialect dialect(JsonNode root) {

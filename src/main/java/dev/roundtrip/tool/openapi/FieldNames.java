@@ -22,12 +22,12 @@ final class FieldNames {
     private static final Pattern LIKE_UNDERSCORE = Pattern.compile("[ .\\[]");
 
     private final Set<String> formFields;
-    private final List<Name> taken;
+    private final List<FieldName> taken;
 
-    private record Name(String written, List<String> levels, String flat) {
-        static Name of(String written) {
+    private record FieldName(String written, List<String> levels, String flat) {
+        static FieldName of(String written) {
             String lower = written.strip().toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
-            return new Name(
+            return new FieldName(
                     written,
                     NESTING.splitAsStream(lower)
                             .filter(level -> !level.isEmpty())
@@ -35,13 +35,13 @@ final class FieldNames {
                     LIKE_UNDERSCORE.matcher(lower).replaceAll("_"));
         }
 
-        boolean holds(Name other) {
+        boolean holds(FieldName other) {
             return !levels.isEmpty()
                     && levels.size() <= other.levels.size()
                     && levels.equals(other.levels.subList(0, levels.size()));
         }
 
-        boolean overlaps(Name other) {
+        boolean overlaps(FieldName other) {
             return holds(other) || other.holds(this) || flat.equals(other.flat);
         }
     }
@@ -51,7 +51,7 @@ final class FieldNames {
         this.formFields = Set.copyOf(formFields);
         taken = Stream.concat(formFields.stream(), others.stream())
                 .distinct()
-                .map(Name::of)
+                .map(FieldName::of)
                 .toList();
     }
 
@@ -63,14 +63,14 @@ final class FieldNames {
                 .map(pair -> URLDecoder.decode(pair.substring(0, pair.indexOf('=')), UTF_8))
                 .filter(name -> !declared || !name.equals(parameter.name()))
                 .distinct()
-                .forEach(name -> requireFree(Name.of(name), Name.of(parameter.name()), declared));
+                .forEach(name -> requireFree(FieldName.of(name), FieldName.of(parameter.name()), declared));
         return pairs.stream();
     }
 
     /** What is nested in a declared field shares that field's place, but not the place of a field further in. */
-    private void requireFree(Name name, Name field, boolean declared) {
+    private void requireFree(FieldName name, FieldName field, boolean declared) {
         boolean nested = declared && field.holds(name);
-        for (Name other : taken) {
+        for (FieldName other : taken) {
             if (other.overlaps(name) && !(nested && other.holds(field))) {
                 throw new IllegalArgumentException(
                         "the key " + name.written() + " would be taken for " + other.written() + "; leave it out");

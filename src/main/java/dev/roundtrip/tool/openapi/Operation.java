@@ -30,7 +30,7 @@ public record Operation(
     public static final String BODY = "body";
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    public record Body(String type, byte[] bytes) {}
+    public record EncodedBody(String type, byte[] bytes) {}
 
     public String path(JsonNode input) {
         return fill(template.path(), input, Escape.PATH);
@@ -54,13 +54,13 @@ public record Operation(
     }
 
     /** Only JSON can write a null. */
-    public Optional<Body> body(JsonNode input) {
+    public Optional<EncodedBody> body(JsonNode input) {
         JsonNode body = input.path(BODY);
         return bodyFormat == null
                         || body.isMissingNode()
-                        || (body.isNull() && bodyFormat.kind() != BodyFormat.Kind.JSON)
+                        || (body.isNull() && bodyFormat.kind() != BodyFormat.Encoding.JSON)
                 ? Optional.empty()
-                : Optional.of(new Body(bodyFormat.type(), bodyFormat.write(body, names)));
+                : Optional.of(new EncodedBody(bodyFormat.type(), bodyFormat.write(body, names)));
     }
 
     private String fill(String part, JsonNode input, Escape place) {

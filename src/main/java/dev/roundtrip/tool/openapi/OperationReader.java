@@ -29,7 +29,7 @@ final class OperationReader {
     private static final String IN_BODY = Operation.BODY + ".";
 
     private final References references;
-    private final Document.Place place;
+    private final Document.OperationSite place;
     private final Set<String> pinned;
     private final Endpoint endpoint;
     private final SchemaImporter importer;
@@ -41,7 +41,11 @@ final class OperationReader {
     private final List<String> omitted = new ArrayList<>();
 
     OperationReader(
-            References references, Dialect dialect, Document.Place place, Set<String> pinned, Endpoint endpoint) {
+            References references,
+            Dialect dialect,
+            Document.OperationSite place,
+            Set<String> pinned,
+            Endpoint endpoint) {
         this.references = references;
         this.place = place;
         this.pinned = pinned;
@@ -194,7 +198,7 @@ final class OperationReader {
                 .filter(parameter -> parameter.in().equals("query") || pinned.contains(parameter.field()))
                 .forEach(parameter -> others.add(parameter.name()));
         return new FieldNames(
-                body != null && body.kind() == BodyFormat.Kind.FORM ? importer.properties(body.schema()) : Set.of(),
+                body != null && body.kind() == BodyFormat.Encoding.FORM ? importer.properties(body.schema()) : Set.of(),
                 others);
     }
 

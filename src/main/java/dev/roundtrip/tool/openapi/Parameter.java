@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.roundtrip.agent.Escape;
 import dev.roundtrip.json.Json;
+import dev.roundtrip.tool.http.ParameterStyle;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
  *
  * @param field its name in the tool's input
  */
-record Parameter(String name, String field, String in, Style style, boolean explode, AsJson asJson) {
+record Parameter(String name, String field, String in, ParameterStyle style, boolean explode, AsJson asJson) {
     /** How much of a value is written as JSON text, since a style has no other way to write it. */
     enum AsJson {
         WHOLE,
@@ -23,8 +24,9 @@ record Parameter(String name, String field, String in, Style style, boolean expl
 
     static Parameter of(JsonNode declared, String field) {
         String in = declared.path("in").asText();
-        Style style = Style.named(declared.path("style").asText(in.equals("query") ? "form" : "simple"));
-        boolean explode = declared.path("explode").asBoolean(style == Style.FORM);
+        ParameterStyle style =
+                ParameterStyle.named(declared.path("style").asText(in.equals("query") ? "form" : "simple"));
+        boolean explode = declared.path("explode").asBoolean(style == ParameterStyle.FORM);
         boolean json = declared.path("content").propertyStream().anyMatch(type -> BodyFormat.isJson(type.getKey()));
         return new Parameter(
                 declared.path("name").asText(), field, in, style, explode, json ? AsJson.WHOLE : AsJson.NESTED);
@@ -33,8 +35,8 @@ record Parameter(String name, String field, String in, Style style, boolean expl
     /** A field of a form has a style only if its encoding gives a part of one. Otherwise its content type counts. */
     static Parameter inForm(String name, JsonNode encoding) {
         boolean styled = Stream.of("style", "explode", "allowReserved").anyMatch(encoding::has);
-        Style style = Style.named(encoding.path("style").asText("form"));
-        boolean explode = encoding.path("explode").asBoolean(style == Style.FORM);
+        ParameterStyle style = ParameterStyle.named(encoding.path("style").asText("form"));
+        boolean explode = encoding.path("explode").asBoolean(style == ParameterStyle.FORM);
         boolean json = BodyFormat.isJson(encoding.path("contentType").asText());
         return new Parameter(
                 name, name, "form", style, explode, styled ? AsJson.NESTED : json ? AsJson.WHOLE : AsJson.OBJECTS);
@@ -42,7 +44,7 @@ record Parameter(String name, String field, String in, Style style, boolean expl
 
     /** Escaped {@code name=value} pairs. */
     List<String> pairs(JsonNode value) {
-        if (asJson == AsJson.NESTED && style == Style.DEEP_OBJECT) {
+        if (asJson == AsJson.NESTED && style == ParameterStyle.DEEP_OBJECT) {
             return style.pairs(name, value, explode);
         }
         if (asJson == AsJson.NESTED && explode && value.isObject()) {

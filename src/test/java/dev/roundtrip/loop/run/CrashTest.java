@@ -83,7 +83,7 @@ class CrashTest {
         var world = new Simulation(new Random(seed), Limits.DEFAULT, Long.MAX_VALUE);
         world.model = CrashTest::nextRound;
         world.crashesAt = crashesAt;
-world.judgesLater = () -> seed == 1;
+        world.judgesLater = () -> seed == 1;
         world.accept("turn", "Go.");
         for (world.settle(); world.state.isWaiting(); world.settle()) {
             world.state.current().calls().stream()

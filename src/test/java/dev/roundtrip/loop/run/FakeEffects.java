@@ -55,8 +55,10 @@ final class FakeEffects {
         }
         if (effect instanceof Effect.JudgeCall judge) {
             Supplier<Input.Result> verdict = () -> new Input.CallJudged(judge.call(), world.guard.apply(judge.call()));
-            
-            return world.judgesLater.getAsBoolean() ? later(verdict) : Uni.createFrom().item(verdict);
+
+            return world.judgesLater.getAsBoolean()
+                    ? later(verdict)
+                    : Uni.createFrom().item(verdict);
         }
         Uni<Input.Result> result;
         if (effect instanceof Effect.CallModel call) {

@@ -11,7 +11,7 @@ import dev.roundtrip.conversation.Usage;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.model.ErrorDetails;
 import dev.roundtrip.model.ModelOutcome;
-import dev.roundtrip.model.ModelOutcome.Kind;
+import dev.roundtrip.model.ModelOutcome.FailureKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -39,10 +39,10 @@ final class RandomModel {
     ModelOutcome answer(JsonNode request) {
         String sent = request.path("messages").toString();
         if (sent.length() > WINDOW) {
-            return failure(Kind.TOO_LONG, "prompt is too long");
+            return failure(FailureKind.TOO_LONG, "prompt is too long");
         }
         if (sent.contains(REJECTED)) {
-            return failure(Kind.REJECTED, "that content cannot be processed");
+            return failure(FailureKind.REJECTED, "that content cannot be processed");
         }
         if (sent.contains(REFUSED) || (!summarises && sent.contains("Write that summary"))) {
             return reply("refusal", 1, List.of(text("I ca")));
@@ -51,11 +51,11 @@ final class RandomModel {
             return reply("end_turn", sent.length() / 4, List.of(thinking(request), text("Fine.")));
         }
         if (random.nextInt(3) == 0 && sent.contains("\"enabled\":true") && sent.contains("\"enabled\":false")) {
-            return failure(Kind.REJECTED, "documents must not differ in having citations");
+            return failure(FailureKind.REJECTED, "documents must not differ in having citations");
         }
         if (random.nextInt(7) == 0) {
             return failure(
-                    pick(Kind.values()),
+                    pick(FailureKind.values()),
                     pick(
                             "no",
                             "the container has expired",
@@ -133,7 +133,7 @@ final class RandomModel {
         return open;
     }
 
-    private ModelOutcome failure(Kind kind, String detail) {
+    private ModelOutcome failure(FailureKind kind, String detail) {
         return new ModelOutcome.Failed(
                 kind,
                 "error",

@@ -87,7 +87,7 @@ class RandomSessionsTest {
                     ? Verdict.ALLOW
                     : model.pick(new Verdict.Ask("Sure?"), new Verdict.Deny("No."), new Verdict.Invalid("Bad input."));
             world.tool = this::outcome;
-world.judgesLater = random::nextBoolean;
+            world.judgesLater = random::nextBoolean;
             world.crashesAt = boundary -> random.nextInt(80) == 0;
             int reliability = model.pick(3, 20, 1000);
             world.redisFails = () -> random.nextInt(reliability) == 0;

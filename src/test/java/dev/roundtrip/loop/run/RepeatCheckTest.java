@@ -32,10 +32,10 @@ class RepeatCheckTest {
         world.tool = call -> Result.unknown("it timed out");
         askFor("first", call("small", "write", "a"), call("large", "write", "b"));
         world.step();
-world.deliver();
-world.step();
+        world.deliver();
+        world.step();
 
-world.answer(new Answer.Approval("large", true, null));
+        world.answer(new Answer.Approval("large", true, null));
         world.deliver();
         world.settle();
 

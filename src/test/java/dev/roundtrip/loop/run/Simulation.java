@@ -79,9 +79,9 @@ final class Simulation {
     final List<String> acknowledged = new ArrayList<>();
 
     /** Whether a verdict comes later, as from a policy service, or at once. */
-BooleanSupplier judgesLater = () -> false;
+    BooleanSupplier judgesLater = () -> false;
 
-/** Asked for each command to Redis, and for each reply. */
+    /** Asked for each command to Redis, and for each reply. */
     BooleanSupplier redisFails = () -> false;
 
     Function<JsonNode, ModelOutcome> model;
@@ -152,9 +152,12 @@ BooleanSupplier judgesLater = () -> false;
                 .set("input", Json.object().put("key", key));
     }
 
-    void crashOnceACallIsSent() { SimulatedReplica first = replica; crashesAt = boundary -> replica == first && !sent.isEmpty(); }
+    void crashOnceACallIsSent() {
+        SimulatedReplica first = replica;
+        crashesAt = boundary -> replica == first && !sent.isEmpty();
+    }
 
-/** As if the log so far were a backup that has just been restored. */
+    /** As if the log so far were a backup that has just been restored. */
     void restore() {
         now += 1000;
         rules = new Rules(rules.agent(), rules.traits(), rules.modelRetries(), now);
@@ -169,8 +172,10 @@ BooleanSupplier judgesLater = () -> false;
     /** A caller's turn, sent to the replica that runs the session. */
     void submit(Entry.TurnAccepted turn) {
         Function<Decision, String> change = decision -> {
-            if (!decision.state().exists()) { throw KEY.notFound(); }
-decision.append(turn);
+            if (!decision.state().exists()) {
+                throw KEY.notFound();
+            }
+            decision.append(turn);
             return turn.turn();
         };
         Uni.createFrom()

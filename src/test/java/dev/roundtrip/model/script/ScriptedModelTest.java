@@ -104,7 +104,7 @@ class ScriptedModelTest {
 
         var failed = failed(call(false));
 
-        assertThat(failed.kind()).isEqualTo(ModelOutcome.Kind.FATAL);
+        assertThat(failed.kind()).isEqualTo(ModelOutcome.FailureKind.FATAL);
         assertThat(failed.code()).isEqualTo("script_error");
         assertThat(failed.detail()).contains("pay.yaml:13", "{result.pay.parts.0} is not in: plain text");
     }

@@ -1,0 +1,210 @@
+package dev.roundtrip.tool.catalog;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.roundtrip.agent.Agent;
+import dev.roundtrip.agent.Escape;
+import dev.roundtrip.agent.ToolSource;
+import dev.roundtrip.conversation.Prompt;
+import dev.roundtrip.json.InvalidFile;
+import dev.roundtrip.json.KeyCase;
+import dev.roundtrip.json.RawJson;
+import dev.roundtrip.json.Spelling;
+import dev.roundtrip.problem.Problem;
+import dev.roundtrip.tool.Dispatch;
+import dev.roundtrip.tool.Invocation;
+import dev.roundtrip.tool.Tool;
+import dev.roundtrip.tool.ToolInfo;
+import dev.roundtrip.tool.ToolOutcome;
+import dev.roundtrip.tool.Traits;
+import dev.roundtrip.tool.Verdict;
+import dev.roundtrip.tool.guard.Guards;
+import dev.roundtrip.tool.http.ToolClient;
+import dev.roundtrip.tool.mcp.McpRunner;
+import dev.roundtrip.tool.mcp.McpTools;
+import dev.roundtrip.tool.schema.ForeignSchema;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+
+/** An agent and its tools. Calls to every kind of tool are judged and run here, in the same way. */
+public final class Toolbox {
+    private static final Logger LOG = Logger.getLogger(Toolbox.class);
+
+    private final Agent agent;
+    private final DeclaredTools declared;
+    private final ToolClient client;
+    private final List<McpTools> servers;
+    private volatile Known known;
+
+    /** The prompt is null until the tools of every MCP server are among these. */
+    private record Known(Map<String, Tool> tools, @Nullable Prompt prompt) {}
+
+    Toolbox(Agent agent, DeclaredTools declared, ToolClient client) {
+        this.agent = agent;
+        this.declared = declared;
+        this.client = client;
+        servers = agent.tools().stream()
+                .filter(ToolSource.Mcp.class::isInstance)
+                .map(source -> new McpTools((ToolSource.Mcp) source, client.connectTimeout()))
+                .toList();
+        known = new Known(byName(declared.tools()), servers.isEmpty() ? promptOf(declared.tools()) : null);
+    }
+
+    public Agent agent() {
+        return agent;
+    }
+
+    /** The system prompt and tool definitions; null while the tools of an MCP server are not known. */
+    public @Nullable Prompt prompt() {
+        return known.prompt();
+    }
+
+    /** The prompt, after asking the MCP servers that have not yet answered. It may complete on any thread. */
+    public Uni<Prompt> discovered() {
+        Prompt prompt = prompt();
+        return prompt != null
+                ? Uni.createFrom().item(prompt)
+                : McpRunner.uni(Flux.fromIterable(servers)
+                        .flatMapSequential(McpTools::tools)
+                        .collectList()
+                        .map(this::learn));
+    }
+
+    public Traits traits(String name) {
+        Tool tool = known.tools().get(name);
+        return tool == null ? Traits.UNKNOWN : tool.traits();
+    }
+
+    /** Never fails, and completes at once unless a policy service or an MCP server has to be asked. */
+    public Uni<Verdict> judge(Invocation invocation) {
+        return withTool(invocation, tool -> judge(tool, invocation), Verdict.Invalid::new);
+    }
+
+    /** Runs a call that was judged. Never fails, and cancelling aborts the call. It may complete on any thread. */
+    public Uni<ToolOutcome> run(Invocation invocation) {
+        return withTool(invocation, tool -> run(tool, invocation), ToolOutcome.Result::notRun);
+    }
+
+    /** The tools that are known now. */
+    public List<ToolInfo> describe() {
+        return Stream.concat(
+                        known.tools().values().stream().map(Tool::info),
+                        declared.serverTools().stream().map(Toolbox::serverInfo))
+                .toList();
+    }
+
+    /** A session that began elsewhere can name the tool of an MCP server that has not answered here. */
+    private <T> Uni<T> withTool(Invocation invocation, Function<Tool, Uni<T>> use, Function<String, T> refuse) {
+        Known now = known;
+        Tool tool = now.tools().get(invocation.call().name());
+        if (tool == null && now.prompt() == null) {
+            return discovered()
+                    .onItemOrFailure()
+                    .transformToUni((prompt, failure) -> failure == null
+                            ? withTool(invocation, use, refuse)
+                            : Uni.createFrom().item(refuse.apply("The call was not made. " + failure.getMessage())));
+        }
+        try {
+            return tool == null ? Uni.createFrom().item(refuse.apply(noSuchTool(invocation))) : use.apply(tool);
+        } catch (IllegalArgumentException e) {
+            return Uni.createFrom().item(refuse.apply("The call cannot be made: " + e.getMessage() + "."));
+        }
+    }
+
+    private Uni<Verdict> judge(Tool tool, Invocation invocation) {
+        List<String> violations = tool.schema().violations(invocation.input());
+        if (violations.isEmpty()) {
+            violations =
+                    KeyCase.mismatch(invocation.input(), tool.schema()).stream().toList();
+        }
+        if (!violations.isEmpty()) {
+            return Uni.createFrom()
+                    .item(new Verdict.Invalid(
+                            "The input does not fit the tool's schema: " + String.join("; ", violations)));
+        }
+        // Preparing sends nothing, but refuses a value that is missing or unsafe for its place.
+        var unused = tool.runner().prepare(new Dispatch(invocation, tool.traits(), client));
+        return tool.options().guards().isEmpty()
+                ? Uni.createFrom().item(Verdict.ALLOW)
+                : new Guards(invocation, client).judge(tool.options().guards());
+    }
+
+    private Uni<ToolOutcome> run(Tool tool, Invocation invocation) {
+        var dispatch = new Dispatch(invocation, tool.traits(), client);
+        var rule = new OutcomeRule(dispatch, tool.safe() && tool.traits().repeatable());
+        return dispatch.within(
+                tool.options().timeout(), tool.runner().prepare(dispatch).map(rule::of), rule::ofFailure);
+    }
+
+    /** A name stays with the tool that the file declares, or else with the first server that has it. */
+    private Prompt learn(List<List<Tool>> toolsByServer) {
+        var tools = new ArrayList<>(declared.tools());
+        var taken = new HashSet<>(declared.names());
+        for (int server = 0; server < toolsByServer.size(); server++) {
+            for (Tool tool : toolsByServer.get(server)) {
+                String name = tool.name();
+                while (!taken.add(name)) {
+                    name = ForeignSchema.suffixed(tool.name(), List.of(server, name), Tool.MAX_NAME_LENGTH);
+                    LOG.warnf(
+                            "Agent %s has two tools named %s, so the later one is called %s",
+                            agent.name(), tool.name(), name);
+                }
+                tools.add(tool.named(name));
+            }
+        }
+        requireFit(tools);
+        Prompt prompt = promptOf(tools);
+        known = new Known(byName(tools), prompt);
+        return prompt;
+    }
+
+    /** What would have stopped the start keeps the agent from opening sessions, and its tools from running. */
+    private void requireFit(List<Tool> tools) {
+        try {
+            new ToolsCheck(agent, tools, List.of()).run();
+        } catch (InvalidFile e) {
+            known = new Known(Map.of(), null);
+            String cause = Escape.printable(String.valueOf(e.getMessage()));
+            LOG.errorf(
+                    "Agent %s is unavailable until its file fits the tools of its MCP servers: %s",
+                    agent.name(), cause);
+            throw Problem.unavailable(
+                    "tools_unavailable", "The file of this agent does not fit the tools of its MCP servers: " + cause);
+        }
+    }
+
+    private static ToolInfo serverInfo(ObjectNode definition) {
+        String name = definition.path("name").asText(definition.path("type").asText());
+        return new ToolInfo(name, null, null, "server", false, false, false);
+    }
+
+    private Prompt promptOf(List<Tool> tools) {
+        List<ObjectNode> definitions = Stream.concat(
+                        tools.stream().map(Tool::definition), declared.serverTools().stream())
+                .toList();
+        return Prompt.of(
+                agent.system() == null ? null : RawJson.of(agent.system()),
+                definitions.isEmpty() ? null : RawJson.of(definitions));
+    }
+
+    private static Map<String, Tool> byName(List<Tool> tools) {
+        var byName = new LinkedHashMap<String, Tool>();
+        tools.forEach(tool -> byName.put(tool.name(), tool));
+        return byName;
+    }
+
+    private String noSuchTool(Invocation invocation) {
+        return "There is no tool named " + invocation.call().name() + ". "
+                + (known.tools().isEmpty()
+                        ? "No tools are available."
+                        : "The tools are: " + Spelling.listed(known.tools().keySet()) + ".");
+    }
+}
