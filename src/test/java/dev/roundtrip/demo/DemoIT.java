@@ -5,11 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.json.Json;
+import dev.roundtrip.testing.Api;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,13 +24,12 @@ import org.junit.jupiter.api.io.TempDir;
 class DemoIT {
     private static final String KEY = "demo-key-0123456789-0123456789-0123456789";
     private static final Pattern LISTENING = Pattern.compile("Listening on: (http://[\\w.]+:\\d+)");
-    private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     @TempDir
     static Path folder;
 
     private static Process service;
-    private static String url;
+    private static Api api;
 
     @BeforeAll
     static void startTheDemo() throws IOException {
@@ -43,7 +39,7 @@ class DemoIT {
                         !service.isAlive() || LISTENING.matcher(log("demo")).find());
         Matcher listening = LISTENING.matcher(log("demo"));
         assertThat(listening.find()).as(log("demo")).isTrue();
-        url = listening.group(1);
+        api = new Api(listening.group(1), KEY);
     }
 
     @AfterAll
@@ -108,7 +104,7 @@ class DemoIT {
     void withTheWindThreeResultsShareOneMessage() throws Exception {
         JsonNode turn = ask("weather", "What is the weather, humidity and wind speed in Oslo right now?");
 
-        JsonNode context = send(request("/v1/sessions/" + turn.path("session").asText() + "/messages"));
+        JsonNode context = bodyOf(api.get("/v1/sessions/" + turn.path("session").asText() + "/messages"));
         assertThat(context.at("/messages/2/content").findValues("tool_use_id")).hasSize(3);
         assertThat(turn.path("text").asText()).contains("18 km/h");
     }
@@ -157,23 +153,12 @@ class DemoIT {
         return send("/v1/turns", Map.of("agent", agent, "message", message));
     }
 
-    private static JsonNode send(String path, Object body) throws Exception {
-        return send(request(path)
-                .header("Content-Type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body))));
+    private static JsonNode send(String path, Object body) throws IOException {
+        return bodyOf(api.post(path, Json.MAPPER.writeValueAsString(body)));
     }
 
-    private static HttpRequest.Builder request(String path) {
-        return HttpRequest.newBuilder(URI.create(url + path))
-                .timeout(Duration.ofSeconds(30))
-                .header("Authorization", "Bearer " + KEY);
-    }
-
-    private static JsonNode send(HttpRequest.Builder request) throws Exception {
-        var response = HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
-        assertThat(response.statusCode())
-                .as("%s%n%s", response.body(), log("demo"))
-                .isEqualTo(200);
-        return Json.MAPPER.readTree(response.body());
+    private static JsonNode bodyOf(Api.Reply reply) throws IOException {
+        assertThat(reply.status()).as("%s%n%s", reply.text(), log("demo")).isEqualTo(200);
+        return reply.json();
     }
 }

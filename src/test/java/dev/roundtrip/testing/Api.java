@@ -16,13 +16,15 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 
 /**
  * A client of one service, with fixed headers. A body is a {@code JsonNode}, or text that is sent as it is.
+ * Requests go through rest-assured. It cannot read a reply piece by piece, or while it still sends, so event streams
+ * and uploads that may be refused half way go through the JDK's client.
  *
  * <pre>{@code
  * JsonNode turn = api.turn(session, "plain", scene.marker()).expect(200);
@@ -112,27 +114,36 @@ public record Api(String url, Map<String, String> headers) {
         return stream("POST", path, body);
     }
 
-    /** The body may also be a {@code BodyPublisher}. */
+    /** The body may also be a {@code BodyPublisher}, for an upload that is chunked or may be refused half way. */
     public Reply send(String method, String path, Object body) {
-        HttpResponse<String> response = exchange(method, path, body, BodyHandlers.ofString(UTF_8));
-        return new Reply(response.statusCode(), response.headers(), response.body());
+        if (body instanceof BodyPublisher upload) {
+            var response = raw(method, path, headersFor(body), upload, BodyHandlers.ofString(UTF_8));
+            return new Reply(response.statusCode(), response.headers(), response.body());
+        }
+        return Exchange.send(method, url + path, headersFor(body), body == null ? null : body.toString());
     }
 
     private Sse stream(String method, String path, Object body) {
-        return new Sse(with("Accept", "text/event-stream").exchange(method, path, body, BodyHandlers.ofInputStream()));
+        Map<String, String> sent = with("Accept", "text/event-stream").headersFor(body);
+        BodyPublisher content = body == null ? BodyPublishers.noBody() : BodyPublishers.ofString(body.toString());
+        return new Sse(raw(method, path, sent, content, BodyHandlers.ofInputStream()));
     }
 
-    private <T> HttpResponse<T> exchange(String method, String path, Object body, BodyHandler<T> handler) {
-        var request = HttpRequest.newBuilder(URI.create(url + path)).timeout(Duration.ofSeconds(60));
-        if (body == null) {
-            request.method(method, BodyPublishers.noBody());
-        } else {
-            request.header("Content-Type", "application/json")
-                    .method(
-                            method,
-                            body instanceof BodyPublisher given ? given : BodyPublishers.ofString(body.toString()));
+    private Map<String, String> headersFor(Object body) {
+        var all = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+        all.putAll(headers);
+        if (body != null) {
+            all.putIfAbsent("Content-Type", "application/json");
         }
-        headers.forEach(request::setHeader);
+        return all;
+    }
+
+    private <T> HttpResponse<T> raw(
+            String method, String path, Map<String, String> sent, BodyPublisher body, BodyHandler<T> handler) {
+        var request = HttpRequest.newBuilder(URI.create(url + path))
+                .timeout(Exchange.PATIENCE)
+                .method(method, body);
+        sent.forEach(request::setHeader);
         try {
             return CLIENT.send(request.build(), handler);
         } catch (IOException e) {

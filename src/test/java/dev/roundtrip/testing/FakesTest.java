@@ -4,11 +4,7 @@ import static dev.roundtrip.testing.FakeReply.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +16,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Other tests trust the fakes to object, so each objection is shown to work. */
 class FakesTest {
-    private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static final Map<String, String> BLOCKS = Map.of(
             "text", "{'type':'text','text':'Hi'}",
             "blank", "{'type':'text','text':' '}",
@@ -91,29 +86,28 @@ class FakesTest {
 
     @Test
     void aToolDoesWhatItsInputSays() {
-        var held = post(TOOLS.url(), "{'key':'held','gate':'g','status':202,'bytes':3}");
+        var held = CompletableFuture.supplyAsync(
+                () -> post(TOOLS.url(), "{'key':'held','gate':'g','status':202,'bytes':3}"));
         TOOLS.gate("g").awaitArrivals(1);
         assertThat(TOOLS.inFlight("held")).isEqualTo(1);
 
         TOOLS.gate("g").open();
 
-        assertThat(held.join().statusCode()).isEqualTo(202);
-        assertThat(held.join().body()).isEqualTo("xxx");
-        assertThat(post(TOOLS.url() + "/any?key=k", "").join().body()).isEqualTo("result of k");
-        assertThatThrownBy(post(TOOLS.url(), "{'key':'k','reset':true}")::join).hasCauseInstanceOf(IOException.class);
+        assertThat(held.join().status()).isEqualTo(202);
+        assertThat(held.join().text()).isEqualTo("xxx");
+        assertThat(post(TOOLS.url() + "/any?key=k", "").text()).isEqualTo("result of k");
+        assertThatThrownBy(() -> post(TOOLS.url(), "{'key':'k','reset':true}"))
+                .isInstanceOf(UncheckedIOException.class);
         assertThat(TOOLS.count("k")).isEqualTo(2);
     }
 
     private static String ask(String system, String messages) {
         String body =
                 "{'model':'m','max_tokens':1,'stream':true,'system':'" + system + "','messages':[" + messages + "]}";
-        return post(MODEL.url() + "/v1/messages", body).join().body();
+        return post(MODEL.url() + "/v1/messages", body).text();
     }
 
-    private static CompletableFuture<HttpResponse<String>> post(String url, String json) {
-        var request = HttpRequest.newBuilder(URI.create(url))
-                .header("anthropic-version", "2026-10-21")
-                .POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"')));
-        return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
+    private static Api.Reply post(String url, String json) {
+        return new Api(url, Map.of("anthropic-version", "2026-10-21")).post("", json.replace('\'', '"'));
     }
 }

@@ -5,8 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.HttpURLConnection;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -94,13 +92,8 @@ public final class ServiceProcess implements AutoCloseable {
 
     public boolean isReady() {
         try {
-            var probe = (HttpURLConnection)
-                    URI.create(url() + "/q/health/ready").toURL().openConnection();
-            probe.setReadTimeout(10_000);
-            int status = probe.getResponseCode();
-            probe.disconnect();
-            return status == 200;
-        } catch (IOException notListening) {
+            return new Api(url(), Map.of()).get("/q/health/ready").status() == 200;
+        } catch (UncheckedIOException notListening) {
             return false;
         }
     }
