@@ -12,22 +12,37 @@ import dev.roundtrip.json.RawJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** With {@code -Drecordings=FOLDER}: each NAME.sse there gives the message in NAME.expected.json. */
-@EnabledIfSystemProperty(named = "recordings", matches = ".+")
+/**
+ * Each stream NAME.sse must give the message in NAME.expected.json. The streams in {@code src/test/resources/streams}
+ * are written by hand in the API's shapes, not recorded from it. Each expected message is what the official
+ * {@code @anthropic-ai/sdk} 1.25.0 makes of its stream ({@code beta.messages.stream(...).finalMessage()}), so it is
+ * independent of our assembler. {@code -Drecordings=FOLDER} adds the pairs in that folder.
+ */
 class RecordingsTest {
     private static final int MOST_SPLITS = 2000;
 
     static List<Path> recordings() throws IOException {
-        try (Stream<Path> files = Files.list(Path.of(System.getProperty("recordings")))) {
-            return files.filter(file -> file.toString().endsWith(".sse"))
+        var all = new ArrayList<>(streamsIn("src/test/resources/streams"));
+        String more = System.getProperty("recordings");
+        if (more != null) {
+            all.addAll(streamsIn(more));
+        }
+        return all;
+    }
+
+    private static List<Path> streamsIn(String folder) throws IOException {
+        try (Stream<Path> files = Files.list(Path.of(folder))) {
+            List<Path> streams = files.filter(file -> file.toString().endsWith(".sse"))
                     .sorted()
                     .toList();
+            assertThat(streams).as("The streams in %s", folder).isNotEmpty();
+            return streams;
         }
     }
 
@@ -57,7 +72,7 @@ class RecordingsTest {
         if (expected.path("stop_reason").asText().equals("max_tokens")
                 && last instanceof ObjectNode cut
                 && cut.has("input")) {
-            // The recording's own client guesses how a cut input goes on. We do not.
+            // The official SDK guesses how a cut input goes on. We do not.
             cut.putObject("input");
             assertThat(reply.unreadableInputs()).containsOnlyKeys(cut.get("id").asText());
         } else {
