@@ -108,10 +108,11 @@ export const startRedis = (...options) =>
 
 /**
  * @param {keyof typeof SERVICES} name
- * @param {{model: Model, redis: Program, heap?: string, env?: Record<string, string>}} setup
+ * @param {{model: Model, redis: Program, heap?: string, env?: Record<string, string>, jar?: string}} setup
+ *   `jar` is another build to start in its place
  */
-export const startService = (name, { model, redis, heap = "1g", env }) =>
-  start(() => [jdkTool("java"), `-Xmx${heap}`, ...SERVICES[name]], {
+export const startService = (name, { model, redis, heap = "1g", env, jar }) =>
+  start(() => [jdkTool("java"), `-Xmx${heap}`, ...(jar ? ["-jar", jar] : SERVICES[name])], {
     ANTHROPIC_API_KEY: "bench",
     REDIS_URL: `redis://127.0.0.1:${redis.port}`,
     ROUNDTRIP_REDIS_REQUIRE_DURABLE: "false",
