@@ -10,3 +10,7 @@ tools:
     description: Ask the customer.
     input_schema: {type: object}
     client: true
+  - name: refund
+    description: Pay money back.
+    http: {url: "${TOOLS_URL}/refund"}
+    guards: [{when: "true", ask: A manager must approve.}]

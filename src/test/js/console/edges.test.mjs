@@ -27,6 +27,10 @@ rules:
           - {tool: pick_address, as: from, input: {parcel: 12345678901234567890, note: "{message}"}}
           - {tool: pick_address, as: to, input: {}}
       - say: From {result.from} to {result.to}.
+  - contains: refunds
+    steps:
+      - call: [{tool: refund, as: first, input: {}}, {tool: refund, as: second, input: {}}]
+      - say: Done.
   - contains: speech
     steps: [{say: ${SPEECH}}]
   - contains: fail
@@ -119,6 +123,18 @@ test("markup from a user, a tool or the model stays text", async (t) => {
   await page.getByRole("figure", { name: "Context sent" }).getByText("marquee").waitFor();
   assert.equal(await page.locator("main :is(img, script, marquee)").count(), 0);
   assert.equal(await page.title(), "clerk · Roundtrip");
+});
+
+test("an open approval shows that another call to its tool has an unknown outcome", async (t) => {
+  const page = await begin(t, "Two refunds");
+  await turnThatIs(page, "waiting");
+  const cards = page.getByRole("region", { name: "refund needs approval" });
+  const request = toolRequest();
+  await press(cards.first(), "Approve");
+  const [, response] = await request;
+  response.writeHead(504).end();
+  await cards.getByText(/has an unknown outcome.*A manager must approve/).waitFor();
+  await page.locator(".tool").getByText("unknown", { exact: true }).waitFor();
 });
 
 test("client tools are answered one by one, and show their input as it is", async (t) => {

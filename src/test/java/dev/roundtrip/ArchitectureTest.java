@@ -1,5 +1,13 @@
 package dev.roundtrip;
 
+import java.util.TreeSet;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.util.List;
+import java.io.IOException;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.Dependency;
+import static org.assertj.core.api.Assertions.assertThat;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -22,7 +30,39 @@ class ArchitectureTest {
     }
 
     @Test
-    void definitionsAndMessagesArePlainJava() {
+    void aPackageImportsOnlyFromItsRowOfTheArchitecturePageAndThoseBelow() throws IOException {
+        String page = Files.readString(Path.of("docs/architecture.md"));
+        List<String> rows = page.substring(page.indexOf("| Package |"), page.indexOf("## Adding")).lines()
+                .filter(line -> line.startsWith("| `"))
+                .map(line -> line.substring(0, line.indexOf('|', 1)))
+                .toList();
+        var upwards = new TreeSet<String>();
+
+        for (JavaClass type : SOURCE) {
+            for (Dependency use : type.getDirectDependenciesFromSelf()) {
+                if (use.getTargetClass().getPackageName().startsWith("dev.roundtrip.") && rowOf(use.getTargetClass(), rows) < rowOf(type, rows)) {
+                    upwards.add(use.getDescription());
+                }
+            }
+        }
+
+        assertThat(upwards).isEmpty();
+    }
+
+    /** A subpackage has the row of its parent, unless it has one of its own. {@code Main} is above them all. */
+    private static int rowOf(JavaClass type, List<String> rows) {
+        for (String name = type.getPackageName(); name.startsWith("dev.roundtrip."); name = name.substring(0, name.lastIndexOf('.'))) {
+            for (int row = 0; row < rows.size(); row++) {
+                if (rows.get(row).contains("`" + name.substring("dev.roundtrip.".length()) + "`")) {
+                    return row;
+                }
+            }
+        }
+        assertThat(type.getPackageName()).as("a package that has no row").isEqualTo("dev.roundtrip");
+        return -1;
+    }
+
+    @Test void definitionsAndMessagesArePlainJava() {
         noClasses()
                 .that()
                 .resideInAnyPackage(

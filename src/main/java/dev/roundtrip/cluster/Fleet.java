@@ -24,13 +24,19 @@ import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jboss.logging.Logger;
 
-/** Which other replicas are alive, and with which agents. It only picks who goes on: no promise rests on it. */
+/**
+ * Knows which other replicas are alive and which agents they have, and so chooses the replica that should run a
+ * session.
+ */
 @Singleton
 public final class Fleet implements Placement {
     private static final Logger LOG = Logger.getLogger(Fleet.class);
     private static final int HEARTBEATS_PER_LEASE = 4;
 
-    /** {@code agents} holds the version of each. A later release may say more. */
+    /**
+     * A replica as it announces itself, with the version of each of its agents. Unknown fields are ignored, since a
+     * later release may add some.
+     */
     @JsonIgnoreProperties(ignoreUnknown = true)
     record Member(String id, long startedAt, Map<String, String> agents) {}
 
@@ -67,8 +73,8 @@ public final class Fleet implements Placement {
     }
 
     /**
-     * An agent counts as removed only after a whole lease in
-     * which its replicas could have been heard from, which is not so just after a start or an outage of Redis.
+     * An agent counts as removed only once no replica has announced it for a whole lease. Just after a start or an
+     * outage of Redis, it is too early to tell.
      */
     @Override
     public boolean shouldLeave(SessionState session) {

@@ -38,7 +38,10 @@ public final class Citations {
                 .toList();
     }
 
-    /** Gives all documents the setting of those in the turn's message. With none there, one that is on decides. */
+    /**
+     * Makes all documents agree with those in the turn's message on whether citations are on. If that message has none,
+     * they are on if any document has them on.
+     */
     static Context alike(Context context, String turn) {
         List<Part> parts = context.parts();
         List<ObjectNode> own = documents(parts.stream().filter(part -> part.isMessageOf(turn)));

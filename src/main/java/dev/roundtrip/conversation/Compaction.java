@@ -79,7 +79,7 @@ public record Compaction(int kept) {
         return Context.of(compacted).withoutThinking();
     }
 
-    /** The same with no model: excerpts of the older part stand in for a summary. */
+    /** Shortens the context without the model: excerpts of the older part take the place of a summary. */
     Context shortened(Context context, String turn) {
         List<Part> parts = context.parts();
         String text = PlainTextHistory.of(parts.subList(0, parts.size() - kept));

@@ -40,7 +40,10 @@ public final class Context {
                 .plus(new Part(Kind.NOTE, origin, turn, Blocks.text(text), List.of(), Set.of()));
     }
 
-    /** The approver's own words are a part of their own, so that a repair can drop them and keep the finding. */
+    /**
+     * Adds an approver's report. The approver's own words are a separate part, so that a repair can drop them and keep
+     * the finding.
+     */
     public Context withReport(String finding, String words) {
         return withNote("", "[" + finding + "]")
                 .withUserMessage(-1, "", Blocks.text("[The approver's report: " + words + "]"));

@@ -103,7 +103,7 @@ public final class ReplyContent {
         for (int i = lastFallback() + 1; i < blocks.size(); i++) {
             if (blocks.get(i).is("tool_use")) {
                 var call = (ObjectNode) renamed.get(i).tree();
-                // A tree would reword the input's numbers.
+                // Parsing the block into a tree would change how the input's numbers are written.
                 renamed.set(
                         i,
                         RawJson.of(call.put("id", next.next())

@@ -16,7 +16,7 @@ public final class AgentSlots {
         int running;
     }
 
-    /** A session's place at its agent's gate. */
+    /** A session's slot, or its place in the queue for one. */
     public final class Ticket {
         private final Gate gate;
         private final Runnable onAdmitted;

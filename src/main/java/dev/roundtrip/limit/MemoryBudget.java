@@ -6,7 +6,10 @@ import dev.roundtrip.store.Session;
 import dev.roundtrip.store.Sessions;
 import jakarta.inject.Singleton;
 
-/** Running turns keep their context in memory, several times over, so counting turns does not bound the heap. */
+/**
+ * Refuses large content when the heap is short. Running turns keep their context in memory several times over, so
+ * counting turns does not bound the heap.
+ */
 @Singleton
 public final class MemoryBudget {
     private static final int LARGE_CONTENT = 64 << 10;

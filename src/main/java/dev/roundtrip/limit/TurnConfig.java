@@ -1,6 +1,5 @@
 package dev.roundtrip.limit;
 
-import dev.roundtrip.loop.run.Restore;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
 import java.time.Duration;
@@ -29,6 +28,6 @@ public interface TurnConfig {
     @WithDefault("4")
     int retries();
 
-    /** See {@link Restore}. */
+    /** When Redis was last restored from a backup, as an ISO 8601 time with its zone. */
     Optional<String> restoredAt();
 }

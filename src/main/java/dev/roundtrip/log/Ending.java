@@ -38,7 +38,7 @@ public record Ending(
         return new Ending(Status.FAILED, null, null, null, error, rejected);
     }
 
-    /** A failure of our own, which a new turn may not meet. */
+    /** A failure inside Roundtrip. It counts as retryable, since a new turn may well succeed. */
     public static Ending failed(String code, String detail) {
         return failed(new Turn.Failure(code, detail, true, null), false);
     }

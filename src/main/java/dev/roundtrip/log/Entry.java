@@ -71,7 +71,7 @@ public sealed interface Entry {
 
     Kind kind();
 
-    /** The turn that it belongs to; empty for what comes before the first. */
+    /** The id of the entry's turn. It is empty for an entry that belongs to no turn, such as the session's creation. */
     default String turn() {
         return "";
     }
@@ -79,7 +79,10 @@ public sealed interface Entry {
     /** In milliseconds since the epoch, by the clock of the replica that wrote it. */
     long at();
 
-    /** The retention, 0 for none, counts only once the agent is gone; until then the agent's current one does. */
+    /**
+     * The stored retention, 0 for none, is used only if the agent has been removed. Otherwise the agent's current one
+     * applies.
+     */
     record SessionCreated(long at, String agent, JsonNode vars, Prompt prompt, long retentionMillis) implements Entry {
         @Override
         public Kind kind() {
@@ -87,7 +90,9 @@ public sealed interface Entry {
         }
     }
 
-    /** Ends what a fork copied. It also inherits the calls that held back a tool in its source, in whichever turn. */
+    /**
+     * The last entry that a fork is created with. It lists the source's calls that hold back a tool in the fork too.
+     */
     record SessionForked(long at, String source, List<UnknownCall> holding) implements Entry {
         @Override
         public Kind kind() {
@@ -235,7 +240,10 @@ public sealed interface Entry {
     /** Why a call might repeat a side effect: in words for the approver, and as the ids of unknown calls. */
     record RepeatRisk(String question, List<String> afterUnknown) {}
 
-    /** With no {@code approve} the answer is a result. The {@code digest} tells a repeated answer from another. */
+    /**
+     * An approval or a denial or, if {@code approve} is null, a posted result. The {@code digest} shows whether a later
+     * answer only repeats this one.
+     */
     record ToolAnswered(
             @Override String turn,
             long at,
@@ -314,10 +322,12 @@ public sealed interface Entry {
             return isError ? CallOutcome.ERROR : CallOutcome.OK;
         }
 
-        /** For the model. */
+        /** The report in one sentence for the model, without the approver's own words. */
         public String finding() {
             return "Call " + toolUseId + " to " + name + " had an unknown outcome. An approver has checked, and "
-                    + (isError ? "reports that it failed." : "has reported its real result.");
+                    + (isError
+                            ? "reports that it failed."
+                            : "reports a result and no error. Take the call as done unless the report says otherwise.");
         }
     }
 

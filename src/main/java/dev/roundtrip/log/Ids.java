@@ -3,7 +3,7 @@ package dev.roundtrip.log;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 
-/** Random names. Never counters: what was deleted or rolled back must not be taken for what came after. */
+/** Random ids. A counter would give the same id again after a delete or a rollback, and the two would be confused. */
 public final class Ids {
     public static final int SHORT = 16;
 

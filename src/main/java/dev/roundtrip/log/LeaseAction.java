@@ -2,7 +2,10 @@ package dev.roundtrip.log;
 
 /** What a commit does about the session's lease. */
 public sealed interface LeaseAction {
-    /** Appends only. The owner is woken; if there is none, the session falls due at once. */
+    /**
+     * Appends without touching the lease. The owner is woken, and if there is none the session is due to be claimed at
+     * once.
+     */
     record Guest() implements LeaseAction {}
 
     /** Holds the lease, or takes it if it is free. */

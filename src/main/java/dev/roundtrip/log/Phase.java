@@ -2,7 +2,7 @@ package dev.roundtrip.log;
 
 import dev.roundtrip.conversation.Reply;
 
-/** What a started turn is at. */
+/** The step of the agent loop that a started turn has reached. */
 public sealed interface Phase {
     /** The context ends with something for the model to reply to. */
     record Ready() implements Phase {}

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 public record SessionKey(String tenant, String id) {
     private static final Pattern ID = Pattern.compile("[A-Za-z0-9._:@-]{1,128}");
 
-    /** For an id that a caller gave. */
+    /** Checks an id that a caller gave, and refuses it by name if it is not allowed. */
     public static SessionKey of(String tenant, String id) {
         // A URL cannot name the ids "." and "..": clients and servers fold them into the path.
         if (!ID.matcher(id).matches() || id.equals(".") || id.equals("..")) {

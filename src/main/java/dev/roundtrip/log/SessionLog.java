@@ -56,9 +56,6 @@ public final class SessionLog {
         if (recent.size() == 2 * RECENT) {
             recent.subList(0, RECENT).clear();
         }
-        // Other content is in the context, but a queued message that is cancelled would be held here alone.
-        recentBytes +=
-                entry instanceof TurnAccepted accepted ? accepted.message().size() : 0;
         if (recentBytes > RECENT_BYTES) {
             forgetRecent();
         } else {
@@ -100,7 +97,7 @@ public final class SessionLog {
                     accepted.idempotency().key(),
                     new FirstUse(accepted.turn(), accepted.idempotency().body()));
         }
-        // Other content is in the context, but a queued message that is cancelled would be held here alone.
+        // A queued message that is cancelled never enters the context, so only the recent entries would hold it.
         recentBytes += accepted.message().size();
     }
 
@@ -131,7 +128,7 @@ public final class SessionLog {
         return head;
     }
 
-    /** The entries from this position to the end, if they are still at hand. */
+    /** The entries from this position to the end, or null if they are no longer in memory. */
     @Nullable
     public List<Entry> recentFrom(int position) {
         int first = length() - recent.size();

@@ -43,7 +43,7 @@ public final class SessionState {
         this.key = key;
     }
 
-    /** A state to try entries on. */
+    /** A copy that a decision can append to without changing this one. */
     public SessionState copy() {
         var copy = new SessionState(key);
         unfinished.forEach(turn -> copy.unfinished.add(turn.copy()));
@@ -173,7 +173,10 @@ public final class SessionState {
         context = context.withUserMessage(length, turn.turn(), turn.message());
     }
 
-    /** Reports wait for a place where a user message is being written anyway, since history must only grow. */
+    /**
+     * Adds approvers' reports to the context. This happens only where a user message is being added anyway, since
+     * earlier messages must not change.
+     */
     private void tellReports() {
         if (context.takesText()) {
             for (ToolReported report : unknownCalls.takeUntold()) {
@@ -289,6 +292,17 @@ public final class SessionState {
         return container;
     }
 
+    /** The calls whose effect a fork could repeat: those that hold back a tool, and those that have no result yet. */
+    public List<UnknownCall> callsInDoubt() {
+        var calls = new ArrayList<>(unknownCalls.allHolding());
+        for (TurnState turn : unfinished) {
+            turn.calls().stream()
+                    .filter(call -> call.started() != null && call.result() == null)
+                    .forEach(call -> calls.add(new UnknownCall(turn.id(), call.call(), call.idempotencyKey())));
+        }
+        return calls;
+    }
+
     public UnknownCalls unknownCalls() {
         return unknownCalls;
     }
@@ -316,7 +330,7 @@ public final class SessionState {
         return callIds;
     }
 
-    /** The smallest that the model has counted the context since its last summary; 0 before the first. */
+    /** The context's smallest size in tokens since its last summary. It is 0 before the first summary. */
     public long tokensAfterSummary() {
         return tokensAfterSummary;
     }

@@ -114,7 +114,7 @@ public final class TurnState implements Cloneable {
         }
     }
 
-    /** With the last result of the round, gives all of them joined; until then, nothing. */
+    /** If this was the round's last result, gives all of its results joined. Otherwise gives an empty list. */
     List<Blocks.Result> on(ToolCompleted completed, int position, UnknownCalls unknown) {
         CallState call = round.complete(completed);
         if (completed.unknown() && !completed.client()) {
@@ -273,7 +273,7 @@ public final class TurnState implements Cloneable {
         return runningSince;
     }
 
-    /** When the wait began, moved back by the length of earlier waits. */
+    /** When the current wait began, less the length of earlier waits, so that the wait limit covers them all. */
     public long waitingSince() {
         return waitingSince - waited;
     }

@@ -29,10 +29,16 @@ public record Attempt(
 
     sealed interface Purpose {}
 
-    /** The context as it is. Once {@code summarised}, no further summary is tried for this reply. */
+    /**
+     * An ordinary request with the context unchanged. If it was just {@code summarised}, no further summary is tried
+     * for this reply.
+     */
     record Plain(boolean summarised) implements Purpose {}
 
-    /** Unless it is {@code needed}, because the API found the context too long, the turn can do without it. */
+    /**
+     * A request for a summary. It is {@code needed} if the API found the context too long; otherwise the turn can go on
+     * without it.
+     */
     record Summary(Compaction compaction, boolean needed, int refusals) implements Purpose {}
 
     /**
@@ -87,7 +93,10 @@ public record Attempt(
         return Optional.empty();
     }
 
-    /** Before harsher repairs, which would retell what it should drop. Never before paths, which it could shift. */
+    /**
+     * Puts a repair before harsher ones, which would retell as text what it should drop. It never goes before an edit
+     * with paths, because it could shift them.
+     */
     private static int placeOf(Repair repair, List<Edit> edits) {
         int place = edits.size();
         while (place > 0
@@ -98,7 +107,10 @@ public record Attempt(
         return place;
     }
 
-    /** The same without the container, once. The API names an expired one in a 400, or answers a bare 500. */
+    /**
+     * This attempt again without the code container, which is tried once. The API names an expired container in a 400,
+     * or answers a bare 500.
+     */
     Optional<Attempt> withoutContainer(Failed failure) {
         boolean suspect =
                 failure.detail().contains("container") || failure.code().equals("api_error");

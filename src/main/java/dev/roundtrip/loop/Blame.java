@@ -13,7 +13,10 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What in a context a rejection points to. Its code and paths say so; without them, its wording is the only hint. */
+/**
+ * Works out which part of the context the API has rejected, from the error's code and paths or, without those, from its
+ * wording.
+ */
 record Blame(Failed rejection) {
     private static final Pattern THINKING = Pattern.compile("(?i)thinking|signature");
     private static final Pattern CITATIONS = Pattern.compile("(?i)citation");
@@ -93,7 +96,7 @@ record Blame(Failed rejection) {
                 : given.stream().filter(path -> PATH.matcher(path).lookingAt()).toList();
     }
 
-    /** In words a path also has the types of its blocks, and goes on to a field. */
+    /** A path in an error's text also names the types of its blocks, and may go on to a field. */
     private static String normal(String path) {
         return "messages." + String.join(".content.", indexes(path));
     }

@@ -21,6 +21,7 @@ public final class Decision {
 
     private final SessionState state;
     private final long now;
+    private final long restoredAt;
     private final List<Entry> entries = new ArrayList<>();
     private final Map<String, String> credentials;
     private final List<TurnState> ended = new ArrayList<>();
@@ -32,7 +33,9 @@ public final class Decision {
     private long wakeAt;
     private boolean expired;
 
-    public Decision(SessionState before, Map<String, String> credentials, long now) {
+    /** @param restoredAt when Redis was restored from a backup, or 0 */
+    public Decision(SessionState before, Map<String, String> credentials, long now, long restoredAt) {
+        this.restoredAt = restoredAt;
         this.state = before.copy();
         this.credentials = new HashMap<>(credentials);
         this.now = now;
@@ -84,6 +87,11 @@ public final class Decision {
     void releaseUntil(long time) {
         leaseAction = new LeaseAction.Release(time == LeaseAction.Release.NEVER ? time : Math.max(0, time - now));
         wakeAt = 0;
+    }
+
+    /** Whether the log may lack what followed an entry of this time, because it comes from a backup. */
+    boolean precedesRestore(long time) {
+        return time < restoredAt;
     }
 
     void expire() {

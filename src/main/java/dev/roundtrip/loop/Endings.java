@@ -42,7 +42,7 @@ final class Endings {
             } else if (call.started() != null || call.awaitsClient()) {
                 decision.append(ToolResults.unknown(turn, decision.now(), call, why));
             } else {
-                decision.append(ToolResults.notRun(turn, decision.now(), call, "The call never started: " + why + "."));
+                decision.append(ToolResults.withheld(decision, turn, call, "The call never started: " + why + "."));
             }
         }
         decision.append(new Entry.TurnEnded(turn.id(), decision.now(), ending));

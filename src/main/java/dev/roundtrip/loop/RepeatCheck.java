@@ -5,10 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.log.CallState;
 import dev.roundtrip.log.Entry.RepeatRisk;
-import dev.roundtrip.log.Entry.ToolAsked;
 import dev.roundtrip.log.Entry.ToolReported;
 import dev.roundtrip.log.TurnState;
-import dev.roundtrip.log.UnknownCalls;
 import dev.roundtrip.log.UnknownCalls.Holding;
 import dev.roundtrip.tool.Traits;
 import java.util.List;
@@ -19,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * if an earlier call to it has an unknown outcome or if the turn was restored from a backup. The input plays no part,
  * since a model can ask for the same thing in other words.
  */
-record RepeatCheck(UnknownCalls unknown, TurnState turn, long restoredAt) {
+record RepeatCheck(Decision decision, TurnState turn) {
     private static final int MAX_NAMED = 5;
     private static final int MAX_QUOTED = 1000;
     private static final String RESTORED =
@@ -31,7 +29,7 @@ record RepeatCheck(UnknownCalls unknown, TurnState turn, long restoredAt) {
         if (tool.repeatable()) {
             return null;
         }
-        ToolReported untold = unknown.untold(call.call().name());
+        ToolReported untold = decision.state().unknownCalls().untold(call.call().name());
         if (untold != null && !call.approved()) {
             return "The call did not run, because you asked for it before this was known: " + untold.finding()
                     + " Ask again only if it is still needed.";
@@ -52,8 +50,9 @@ record RepeatCheck(UnknownCalls unknown, TurnState turn, long restoredAt) {
     /** What an approver has to be asked before the call runs. An approval has lifted the holds that its question named. */
     @Nullable
     RepeatRisk risk(CallState call, Traits tool) {
-        boolean restored =
-                isRestored() && (call.approval() == null || call.approval().at() < restoredAt);
+        boolean restored = isRestored()
+                && (call.approval() == null
+                        || decision.precedesRestore(call.approval().at()));
         if (tool.repeatable() || (holding(call).isEmpty() && !restored)) {
             return null;
         }
@@ -62,13 +61,6 @@ record RepeatCheck(UnknownCalls unknown, TurnState turn, long restoredAt) {
                         + call.call().name()
                         + " is safe to call twice, set `repeatable: true` on it and this is not asked.",
                 named(call).stream().map(ToolCall::id).toList());
-    }
-
-    /** Whether a question that is still open was put before the latest cause for it was known. */
-    boolean isOutOfDate(CallState call, ToolAsked question) {
-        List<Holding> holding = holding(call);
-        return (isRestored() && question.at() < restoredAt)
-                || (!holding.isEmpty() && holding.get(holding.size() - 1).position() > call.questionPosition());
     }
 
     private String cause(CallState call) {
@@ -96,10 +88,10 @@ record RepeatCheck(UnknownCalls unknown, TurnState turn, long restoredAt) {
     }
 
     private List<Holding> holding(CallState call) {
-        return unknown.holding(call.call().name());
+        return decision.state().unknownCalls().holding(call.call().name());
     }
 
     private boolean isRestored() {
-        return turn.accepted().at() < restoredAt;
+        return decision.precedesRestore(turn.accepted().at());
     }
 }

@@ -9,12 +9,8 @@ import java.math.BigDecimal;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The settings that decisions follow. They are always the current ones, whenever the session began.
- *
- * @param restoredAt when Redis was restored from a backup, or 0
- */
-public record Rules(Agent agent, Function<String, Traits> traits, int modelRetries, long restoredAt) {
+/** The settings that decisions follow. They are always the current ones, whenever the session began. */
+public record Rules(Agent agent, Function<String, Traits> traits, int modelRetries) {
     Limits limits() {
         return agent.limits();
     }

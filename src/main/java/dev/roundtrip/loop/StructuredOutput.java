@@ -11,7 +11,10 @@ import dev.roundtrip.log.TurnState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A final answer held against the output schema: its value, or what to tell the model. With no schema, neither. */
+/**
+ * A final answer, checked against the output schema. It has the parsed value if it fits, and feedback for the model if
+ * it does not. Without a schema it has neither.
+ */
 public record StructuredOutput(
         @Nullable RawJson value, @Nullable String feedback) {
     public static @Nullable JsonNode schemaOf(TurnState turn, Agent agent) {

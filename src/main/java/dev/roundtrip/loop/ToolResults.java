@@ -2,6 +2,7 @@ package dev.roundtrip.loop;
 
 import dev.roundtrip.agent.Limits;
 import dev.roundtrip.conversation.CallOutcome;
+import dev.roundtrip.json.RawJson;
 import dev.roundtrip.log.CallState;
 import dev.roundtrip.log.Entry.ToolCompleted;
 import dev.roundtrip.log.TurnState;
@@ -11,6 +12,8 @@ import dev.roundtrip.tool.ToolOutcome.Result;
 public final class ToolResults {
     static final String CRASHED = "the replica that sent it stopped before the answer came";
 
+    private static final String RESTORED =
+            " But this turn was restored from a backup, and may have made the call after the backup was taken (outcome unknown).";
     private static final int SMALLEST_RESULT = 1000;
     private static final int BATCH_MEDIA_BYTES = 16 << 20;
 
@@ -34,6 +37,13 @@ public final class ToolResults {
 
     public static ToolCompleted notRun(TurnState turn, long now, CallState call, String text) {
         return of(turn, now, call, Result.notRun(text));
+    }
+
+    /** For a call that was not refused for its own sake, and so may have been made in a part of the log that was lost. */
+    public static ToolCompleted withheld(Decision decision, TurnState turn, CallState call, String text) {
+        return decision.precedesRestore(turn.accepted().at())
+                ? of(turn, decision.now(), call, new Result(CallOutcome.UNKNOWN, RawJson.of(text + RESTORED)))
+                : notRun(turn, decision.now(), call, text);
     }
 
     static ToolCompleted unknown(TurnState turn, long now, CallState call, String cause) {

@@ -42,10 +42,11 @@ record ToolStep(Decision decision, Rules rules, InFlight inFlight, Standing stan
     private void review(CallState call) {
         Entry.ToolAsked question = Objects.requireNonNull(call.asked());
         String refusal = repeats().refusal(call, traits(call));
+        RepeatRisk risk = repeats().risk(call, traits(call));
         if (refusal != null) {
-            decision.append(ToolResults.notRun(turn, decision.now(), call, refusal));
-        } else if (!traits(call).repeatable() && repeats().isOutOfDate(call, question)) {
-            ask(call, Needs.APPROVAL, question.reason(), repeats().risk(call, traits(call)));
+            decision.append(ToolResults.withheld(decision, turn, call, refusal));
+        } else if (risk != null && !risk.equals(question.risk())) {
+            ask(call, Needs.APPROVAL, question.reason(), risk);
         }
     }
 
@@ -85,13 +86,14 @@ record ToolStep(Decision decision, Rules rules, InFlight inFlight, Standing stan
         RepeatRisk risk = repeats().risk(call, traits(call));
         String refusal = verdict instanceof Verdict.Deny deny
                 ? "Denied: " + deny.reason()
-                : verdict instanceof Verdict.Invalid invalid
-                        ? invalid.reason()
-                        : repeats().refusal(call, traits(call));
+                : verdict instanceof Verdict.Invalid invalid ? invalid.reason() : null;
+        String repeatRefusal = repeats().refusal(call, traits(call));
         if (call.isInFlight() && (refusal != null || question != null)) {
             decision.append(ToolResults.unknown(turn, decision.now(), call, ToolResults.CRASHED));
         } else if (refusal != null) {
             decision.append(ToolResults.notRun(turn, decision.now(), call, refusal));
+        } else if (repeatRefusal != null) {
+            decision.append(ToolResults.withheld(decision, turn, call, repeatRefusal));
         } else if (question != null || risk != null) {
             ask(call, Needs.APPROVAL, question, risk);
         } else if (traits(call).client()) {
@@ -102,7 +104,7 @@ record ToolStep(Decision decision, Rules rules, InFlight inFlight, Standing stan
     }
 
     private RepeatCheck repeats() {
-        return new RepeatCheck(decision.state().unknownCalls(), turn, rules.restoredAt());
+        return new RepeatCheck(decision, turn);
     }
 
     private void ask(CallState call, Needs needs, @Nullable String reason, @Nullable RepeatRisk risk) {

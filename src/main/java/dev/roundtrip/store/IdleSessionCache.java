@@ -20,7 +20,7 @@ final class IdleSessionCache {
         room = bytes;
     }
 
-    /** The newest stays even if it alone is over the bound; it was in memory a moment ago. */
+    /** The session that is added stays even if it alone is over the bound, since it was in memory a moment ago. */
     void put(Session session) {
         long bytes = session.log().bytes();
         room -= bytes;

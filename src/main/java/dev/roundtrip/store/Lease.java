@@ -1,12 +1,18 @@
 package dev.roundtrip.store;
 
-/** This replica's right to run a session's turns. Redis decides who has it; the clock here only errs on the safe side. */
+/**
+ * This replica's right to run a session's turns. Redis decides who has it. The age kept here is never too low, so this
+ * replica stops in time.
+ */
 final class Lease {
     private final Session session;
     private final String token;
     private long askedAt;
 
-    /** The lease ran from no earlier than {@code askedAt}, on {@link System#nanoTime}. */
+    /**
+     * {@code askedAt} is when the lease was requested, by {@link System#nanoTime}. Redis cannot have started it
+     * earlier.
+     */
     Lease(Session session, String token, long askedAt) {
         this.session = session;
         this.token = token;

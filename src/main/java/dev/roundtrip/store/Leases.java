@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Set;
 import org.jboss.logging.Logger;
 
-/** Renews the leases that this replica holds, whatever their turns are doing. A short turn never needs it. */
+/**
+ * Renews the leases that this replica holds, whatever their turns are doing. A short turn ends before its first
+ * renewal.
+ */
 @Singleton
 final class Leases {
     private static final Logger LOG = Logger.getLogger(Leases.class);
@@ -69,7 +72,7 @@ final class Leases {
             return;
         }
         lease.renewed(askedAt);
-        // Catches a cancel or an answer whose wake-up was lost.
+        // The log has grown without a signal reaching us, perhaps by a cancel or an answer.
         if (!head.equals(lease.session().log().head())) {
             lease.session().refresh();
         }

@@ -30,15 +30,16 @@ final class RedisStore {
     private static final Script DELETE = script("delete.lua");
     private static final Script HEARTBEAT = script("heartbeat.lua");
 
-    enum Outcome {
+    enum CommitResult {
         COMMITTED,
         REPEATED,
         CONFLICT,
         FENCED
     }
 
-    /** The head and the length are those of the whole log. */
-    record Page(String head, int length, String owner, Map<String, String> credentials, List<Commit.Stored> entries) {}
+    /** Some entries of a log. The head and the length describe the whole log, not just these entries. */
+    record LogPage(
+            String head, int length, String owner, Map<String, String> credentials, List<Commit.Stored> entries) {}
 
     private record Credentials(@JsonValue Map<String, String> byTurn) {
         @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
@@ -53,13 +54,13 @@ final class RedisStore {
         this.replica = replica;
     }
 
-    Uni<Outcome> commit(Session session, List<byte[]> arguments, boolean durable) {
+    Uni<CommitResult> commit(Session session, List<byte[]> arguments, boolean durable) {
         return redis.run(COMMIT, session.keys(), arguments, durable ? Mode.DURABLE : Mode.PLAIN)
-                .map(reply -> word(Outcome.class, reply));
+                .map(reply -> word(CommitResult.class, reply));
     }
 
     /** Empty if the log in Redis does not begin with the one that the session holds. */
-    Uni<Optional<Page>> read(Session session, int from, boolean watch) {
+    Uni<Optional<LogPage>> read(Session session, int from, boolean watch) {
         return read(session, from, watch ? replica.id() : "", Mode.PLAIN);
     }
 
@@ -68,7 +69,7 @@ final class RedisStore {
         return read(session, session.log().length(), "", Mode.DURABLE).map(Optional::isPresent);
     }
 
-    private Uni<Optional<Page>> read(Session session, int from, String watcher, Mode mode) {
+    private Uni<Optional<LogPage>> read(Session session, int from, String watcher, Mode mode) {
         SessionLog known = session.log();
         var arguments = ascii(known.head(), known.length(), from, watcher, 6 * replica.leaseMillis());
         return redis.run(READ, session.keys(), arguments, mode)
@@ -85,7 +86,10 @@ final class RedisStore {
                 .map(reply -> word(SessionStore.Claim.class, reply));
     }
 
-    /** For each lease, all of one partition, the id of its session's last commit; empty if the lease is lost. */
+    /**
+     * Renews leases that are all in one partition. For each it gives the id of the session's last commit, or an empty
+     * string if the lease is lost.
+     */
     Uni<List<String>> renew(int partition, List<Lease> leases) {
         var keys = new ArrayList<>(List.of(Keys.due(partition)));
         var arguments = ascii(replica.leaseMillis());
@@ -120,8 +124,8 @@ final class RedisStore {
         return reply.stream().map(Response::toString).toList();
     }
 
-    private static Page page(Response reply) {
-        return new Page(
+    private static LogPage page(Response reply) {
+        return new LogPage(
                 reply.get(0).toString(),
                 reply.get(4).toInteger(),
                 reply.get(1).toString(),

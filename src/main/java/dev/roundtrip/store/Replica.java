@@ -6,7 +6,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
-/** This process, as the others know it. */
+/** This process's id among the replicas, and the length of its leases. */
 @Singleton
 public final class Replica {
     private static final long SHORTEST_LEASE = 500;

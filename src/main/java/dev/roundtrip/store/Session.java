@@ -5,7 +5,7 @@ import dev.roundtrip.log.SessionKey;
 import dev.roundtrip.log.SessionLog;
 import dev.roundtrip.log.SessionState;
 import dev.roundtrip.problem.Problem;
-import dev.roundtrip.store.RedisStore.Page;
+import dev.roundtrip.store.RedisStore.LogPage;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
@@ -74,7 +74,7 @@ public final class Session {
                 });
     }
 
-    private boolean absorb(SessionLog known, int from, Page page) {
+    private boolean absorb(SessionLog known, int from, LogPage page) {
         for (int i = known.length() - from; i < page.entries().size(); i++) {
             known.append(page.entries().get(i).commit(), page.entries().get(i).entry());
         }
@@ -104,7 +104,7 @@ public final class Session {
         }
     }
 
-    /** Entries from a position that the log has reached: at least one, unless that is its end. */
+    /** A page of entries from this position on. It is empty only if the position is the end of the log. */
     public Uni<List<Entry>> entries(int from) {
         List<Entry> recent = log.recentFrom(from);
         if (recent != null) {
@@ -128,7 +128,7 @@ public final class Session {
                 .first(to - from);
     }
 
-    private List<Entry> entriesOf(Optional<Page> page, int most) {
+    private List<Entry> entriesOf(Optional<LogPage> page, int most) {
         if (page.isEmpty()) {
             refresh();
             throw Problem.conflict("session_replaced", "Session " + key.id() + " was deleted while it was being read.");
@@ -170,7 +170,7 @@ public final class Session {
         return writer;
     }
 
-    /** For a copy that is up to date. */
+    /** Fails with a 404 if there is no such session. The copy must be up to date. */
     public void requireExists() {
         if (!state().exists()) {
             throw key.notFound();

@@ -39,7 +39,7 @@ public final class SessionListing {
         this.loop = loop;
     }
 
-    /** Sorts by creation, since the time has 13 digits. */
+    /** The session's member in the sorted sets. Members sort by creation time, since that always has 13 digits. */
     static String member(SessionState session) {
         return session.created().at() + ":" + session.key().id();
     }

@@ -34,10 +34,10 @@ public final class SessionWriter implements SessionStore {
         String token = lease == null ? replica.newToken() : lease.token();
         List<byte[]> arguments = commit.arguments(id, session, token, replica.leaseMillis());
         return redis.commit(session, arguments, commit.mustSurviveFailover()).map(outcome -> {
-            if (outcome == RedisStore.Outcome.FENCED) {
+            if (outcome == RedisStore.CommitResult.FENCED) {
                 giveUp();
             }
-            if (outcome == RedisStore.Outcome.FENCED || outcome == RedisStore.Outcome.CONFLICT) {
+            if (outcome == RedisStore.CommitResult.FENCED || outcome == RedisStore.CommitResult.CONFLICT) {
                 return false;
             }
             if (takesLease) {
@@ -47,7 +47,7 @@ public final class SessionWriter implements SessionStore {
             if (commit.leaseAction() instanceof LeaseAction.Release) {
                 giveUp();
             }
-            if (outcome == RedisStore.Outcome.REPEATED) {
+            if (outcome == RedisStore.CommitResult.REPEATED) {
                 session.refresh();
             }
             session.tell(SessionListener::committed);

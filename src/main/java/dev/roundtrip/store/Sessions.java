@@ -35,7 +35,7 @@ public final class Sessions {
         signals.onGap(() -> List.copyOf(inUse.values()).forEach(Session::refresh));
     }
 
-    /** The session as it was last seen, which may be not at all. The caller must close it. */
+    /** This replica's copy of the session, which is empty if it has never read it. The caller must close it. */
     public Session open(SessionKey key) {
         Session session = inUse.computeIfAbsent(key, absent -> {
             Session cached = parked.take(key);
@@ -81,7 +81,7 @@ public final class Sessions {
         }
     }
 
-    /** The name is that of a {@link SessionKey}. */
+    /** Runs the action if the session with this {@link SessionKey#name} is in use on this replica. */
     public void ifInUse(String name, Consumer<Session> action) {
         Session session = inUse.get(SessionKey.parse(name));
         if (session != null) {

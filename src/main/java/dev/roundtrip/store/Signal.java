@@ -7,7 +7,10 @@ import dev.roundtrip.conversation.Delta;
 import dev.roundtrip.log.SessionKey;
 import java.util.List;
 
-/** What one replica tells another. Any of them may be lost: they only make things happen sooner. */
+/**
+ * A pub/sub message from one replica to another. Signals only lower latency: polling finds anything that a lost one
+ * would have said.
+ */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({

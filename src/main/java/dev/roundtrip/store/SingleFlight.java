@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Runs a job one at a time. All who ask during a run share the next one, so each gets a run that began after it asked. */
+/**
+ * Runs a job, never twice at once. Callers that ask during a run share the next run, so each gets one that began after
+ * it asked.
+ */
 final class SingleFlight {
     private final Supplier<Uni<Void>> job;
     private List<UniEmitter<? super Void>> next = new ArrayList<>(0);

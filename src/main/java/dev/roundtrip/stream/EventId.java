@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
  * A place in a session's events. It means the same on every replica, whether the reply is streaming or stored.
  *
  * @param position how many entries of the log lie before it
- * @param offset how much of the speech of the model call that is open there
+ * @param offset how many characters have streamed of the reply that is open there
  * @param stamp the time of the entry before it, or 0 if that is not given. After a failover that lost entries, or in a
  *     new session of the same name, another entry stands at that position, and its time differs
  */

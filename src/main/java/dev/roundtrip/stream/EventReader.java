@@ -14,7 +14,10 @@ import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads a session's events from any place on, at the viewer's own pace. It holds a place, never a queue. */
+/**
+ * Reads a session's events from any position on, at the viewer's own pace. It remembers only that position, and queues
+ * nothing.
+ */
 public final class EventReader {
     public record Item(EventId id, Event event) {}
 
@@ -26,7 +29,10 @@ public final class EventReader {
     private int offset;
     private long stamp;
 
-    /** Given any turns, it reads only their events, until one of them waits or the last one ends. */
+    /**
+     * With no turns it reads every event. Otherwise it reads only those turns' events, until one of them waits or the
+     * last one ends.
+     */
     public EventReader(SessionViewers viewers, EventId after, List<String> turns) {
         this.viewers = viewers;
         this.session = viewers.session();
@@ -54,7 +60,7 @@ public final class EventReader {
         });
     }
 
-    /** The next events. There may be none even when the reader is behind. */
+    /** The next events. The list can be empty even when the reader is behind, since some entries make no event. */
     public Uni<List<Item>> next() {
         return session.entries(position).map(entries -> {
             var items = new ArrayList<Item>();

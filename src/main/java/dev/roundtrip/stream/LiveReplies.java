@@ -8,7 +8,10 @@ import dev.roundtrip.store.Signals;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Brings streaming replies to their viewers, here and on other replicas: the first piece at once, the rest merged. */
+/**
+ * Sends streaming replies to their viewers, here and on other replicas. The first piece goes at once, and later ones
+ * are merged for 50 ms.
+ */
 public final class LiveReplies {
     private static final long MERGE_MILLIS = 50;
 

@@ -74,7 +74,10 @@ final class Meters {
         return modelCalls.computeIfAbsent(outcome, key -> timer("model.call", "Tries of a model call", "outcome", key));
     }
 
-    /** Only for a call that was dispatched: the name in any other may be the model's invention. */
+    /**
+     * The timer for a tool. Use it only for a call that was dispatched, since the name in any other may be the model's
+     * invention.
+     */
     Timer toolCalls(String tool, String outcome) {
         return toolCalls.computeIfAbsent(
                 new ToolLabels(tool, outcome),

@@ -14,7 +14,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Hears what this replica does in one session. Entries are told by the replica that committed them, so only once. */
+/**
+ * Makes the metrics, spans and log lines of one session. Only the replica that commits an entry counts it, so nothing
+ * is counted twice.
+ */
 public final class SessionTelemetry implements TurnObserver {
     private static final Logger LOG = Logger.getLogger(SessionTelemetry.class);
     private static final Runnable NOTHING = () -> {};

@@ -23,7 +23,7 @@ public final class ToolCallTelemetry {
         this.turn = turn;
     }
 
-    /** What the tool is sent. */
+    /** The {@code traceparent} header that the tool is sent. */
     public @Nullable String traceparent() {
         return Spans.traceparent(span.getSpanContext(), turn);
     }

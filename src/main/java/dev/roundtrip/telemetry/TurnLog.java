@@ -49,7 +49,7 @@ final class TurnLog {
         }
         String text = Escape.printable(what + " " + ids);
         var line = new ExtLogRecord(level, text, ExtLogRecord.FormatStyle.NO_FORMAT, TurnLog.class.getName());
-        // On the record itself, since Quarkus keeps an MDC only for the context of a request.
+        // The ids are put on the log record itself, since Quarkus keeps an MDC only for the context of a request.
         line.setMdc(ids);
         LOG.log(line);
     }

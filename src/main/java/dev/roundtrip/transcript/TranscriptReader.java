@@ -34,7 +34,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one page of a {@link Transcript}, from no other entries than those between its first turn and its last. */
+/** Reads one page of a {@link Transcript}. It reads only the entries between the page's first turn and its last. */
 public final class TranscriptReader {
     /** The turn before the page, and how many messages and model calls there were up to its end. */
     private static final Pattern CURSOR = Pattern.compile("(.+)\\.(\\d{1,9})\\.(\\d{1,9})");
@@ -258,7 +258,7 @@ public final class TranscriptReader {
         }
     }
 
-    /** Numbers a call, which is the first to read the messages since the last one. */
+    /** Gives the next model call its number, and marks the user messages since the last call as read by it. */
     private int readByNextCall() {
         callNumber++;
         lines.subList(linesRead, lines.size()).stream()

@@ -73,7 +73,7 @@
  *   | {type: "model.completed", content: Block[], stop_reason: string | null, usage: Usage}
  *   | {type: "tool.started", tool_use_id: string}
  *   | {type: "tool.answered", tool_use_id: string, by: string | null, approve: boolean | null, reason: string | null}
- *   | {type: "tool.completed", tool_use_id: string, content: Content, is_error: boolean}
+ *   | {type: "tool.completed", tool_use_id: string, content: Content, is_error: boolean, outcome: string}
  *   | {type: "context.compacted", summary: string | null}
  *   | {type: "context.repaired", repair: string}
  *   | {type: "turn.waiting" | "turn.completed" | "turn.incomplete" | "turn.cancelled" | "turn.failed"} & TurnState

@@ -63,6 +63,11 @@ class StoredDataIT extends TwoReplicas {
                         charge -> assertThat(charge).contains("outcome unknown"),
                         lookup -> assertThat(lookup).contains("result of order 2"));
         assertThat(tools.count("charge 2")).isZero();
+        Scene again = model.scene(reply().tool("charge", "{}"));
+        assertThat(second.turn("stored-mid-tool", "archive", again.marker())
+                        .expect(200)
+                        .at("/pending/0/after_unknown"))
+                .hasSize(1);
     }
 
     @Test

@@ -67,7 +67,8 @@ final class Decider {
         return new Decision(
                 store.log().state(),
                 store.credentials(),
-                environment.scheduler().now());
+                environment.scheduler().now(),
+                environment.restoredAt());
     }
 
     private void advance(Decision decision, @Nullable Rules rules) {

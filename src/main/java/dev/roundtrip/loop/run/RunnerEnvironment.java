@@ -12,4 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param rules by the agent's name; null if this replica does not have that agent
  */
 record RunnerEnvironment(
-        Scheduler scheduler, AgentSlots slots, Placement placement, Function<String, @Nullable Rules> rules) {}
+        Scheduler scheduler,
+        AgentSlots slots,
+        Placement placement,
+        long restoredAt,
+        Function<String, @Nullable Rules> rules) {}

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is this replica's only writer of the session, and runs for as long as it holds the lease or has a caller waiting.
  */
-public final class SessionRunner {
+final class SessionRunner {
 
     private final Inbox inbox;
     private final Decider decider;

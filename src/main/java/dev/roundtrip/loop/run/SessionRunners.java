@@ -38,11 +38,9 @@ public final class SessionRunners {
         this.sessions = sessions;
         this.telemetry = telemetry;
         this.clients = clients;
-        this.environment = new RunnerEnvironment(clients.loop(), slots, placement, agent -> {
+        this.environment = new RunnerEnvironment(clients.loop(), slots, placement, restore.millis(), agent -> {
             Toolbox toolbox = clients.agents().find(agent);
-            return toolbox == null
-                    ? null
-                    : new Rules(toolbox.agent(), toolbox::traits, config.retries(), restore.millis());
+            return toolbox == null ? null : new Rules(toolbox.agent(), toolbox::traits, config.retries());
         });
     }
 

@@ -1,4 +1,4 @@
-/** @import {Answer, Pending} from "../types.js" */
+/** @import {Answer} from "../types.js" */
 /** @import {ModelCall, Step, ToolCall, Turn} from "./history.js" */
 import { extend, fill, followEnd, h, oncePer } from "../dom.js";
 import { contextTokens, plural, textOf, words } from "../format.js";
@@ -79,14 +79,15 @@ function toolView(call, parent, commands) {
   const input = JSON.stringify(call.input ?? {}).slice(0, SHOWN_INPUT_CHARACTERS);
   /** @type {HTMLElement | undefined} */
   let card;
-  /** @type {Pending["needs"] | undefined} */
+  /** @type {string | undefined} */
   let asked;
   parent.append(chip);
   return () => {
     fill(chip, h("code", "", call.name), h("code", "muted", input), badge(statusOf(call)));
     // An unchanged question keeps its card, and with it what has been typed there.
-    if (asked === call.pending?.needs) return;
-    asked = call.pending?.needs;
+    const question = call.pending && `${call.pending.needs} ${call.pending.reason}`;
+    if (asked === question) return;
+    asked = question;
     if (card?.contains(document.activeElement)) chip.focus();
     card?.remove();
     card = call.pending && pendingCard(call, call.pending, (given) => commands.answer(call, given));

@@ -22,7 +22,7 @@
  * @typedef {Span & {
  *   kind: "tool", id: string, name: string, input: unknown, pending?: Pending,
  *   answer?: {by: string | null, approve: boolean | null, reason: string | null},
- *   result?: {content: Content, is_error: boolean}
+ *   result?: {content: Content, is_error: boolean, outcome: string}
  * }} ToolCall
  * @typedef {Span & {kind: "wait", pending: Pending[]}} Wait
  * @typedef {Span & {kind: "compaction", summary: string | null}} Compaction
@@ -180,6 +180,6 @@ export function statusOf(step) {
   if (step.kind === "compaction") return "done";
   if (step.pending) return "waiting";
   if (step.answer?.approve === false) return "denied";
-  if (step.result) return step.result.is_error ? "error" : "done";
+  if (step.result) return step.result.is_error ? step.result.outcome : "done";
   return step.end ? "not_run" : step.start ? "running" : "queued";
 }

@@ -154,6 +154,8 @@ class RandomSessionsTest {
                 world.replica.drain(model.pick(Input.Notice.DRAINING, Input.Notice.DRAIN_TIME_UP));
             } else if (dice == 4) {
                 world.replica.kill();
+            } else if (dice == 6 && random.nextInt(10) == 0) {
+                world.restore(0);
             } else if (dice == 5) {
                 report();
             } else if (dice < 10 || world.state.isWaiting()) {

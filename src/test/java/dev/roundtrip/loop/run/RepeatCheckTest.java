@@ -71,7 +71,7 @@ class RepeatCheckTest {
     @Test
     void aRestoredTurnAsksBeforeEachCallThatIsNotRepeatable() {
         askFor("old", call("look", "read", "a"), call("one", "pay", "a"), call("two", "pay", "b"));
-        world.restore();
+        world.restore(0);
 
         world.settle();
         assertThat(sent()).containsExactly("look");
@@ -79,11 +79,37 @@ class RepeatCheckTest {
         world.answer(new Answer.Approval("one", true, null));
         world.settle();
         assertThat(sent()).containsExactly("look", "one");
-        world.answer(new Answer.Approval("two", false, null));
+        world.answer(new Answer.Approval("two", true, null));
         askFor("new", call("three", "pay", "c"));
         world.settle();
 
-        assertThat(sent()).containsExactly("look", "one", "three");
+        assertThat(sent()).containsExactly("look", "one", "two", "three");
+    }
+
+    @Test
+    void aRestoredCallThatIsCancelledMayHaveRunAndHoldsItsTool() {
+        askFor("old", call("one", "pay", "a"));
+        world.restore(0);
+        world.settle();
+
+        world.store(new Entry.CancelRequested("old", world.now));
+        askFor("new", call("two", "pay", "b"));
+        world.settle();
+
+        assertThat(outcomes()).containsExactly(CallOutcome.UNKNOWN);
+        assertThat(world.state.current().call("two").asked().risk().afterUnknown())
+                .containsExactly("one");
+    }
+
+    @Test
+    void aRestoreTimeThatIsAheadOfTheClockAsksOnce() {
+        askFor("old", call("one", "pay", "a"));
+        world.restore(45_000);
+
+        world.settle();
+
+        assertThat(world.entries(Entry.ToolAsked.class)).hasSize(1);
+        assertThat(world.state.isWaiting()).isTrue();
     }
 
     @Test
@@ -93,11 +119,11 @@ class RepeatCheckTest {
         world.settle();
         world.answer(new Answer.Approval("one", true, null));
 
-        world.restore();
+        world.restore(0);
         world.settle();
 
         assertThat(sent()).isEmpty();
-        assertThat(outcomes()).containsExactly(CallOutcome.NOT_RUN);
+        assertThat(outcomes()).containsExactly(CallOutcome.UNKNOWN);
     }
 
     @Test

@@ -41,7 +41,7 @@ final class SimulatedReplica implements Placement, TurnObserver {
             runner.send(input);
             return;
         }
-        var environment = new RunnerEnvironment(clock, slots, this, agent -> world.rules);
+        var environment = new RunnerEnvironment(clock, slots, this, world.restoredAt, agent -> world.rules);
         runner = new SessionRunner(
                 store, (effect, decision, progress) -> world.effects.run(this, effect, decision), this, environment);
         runner.send(input);

@@ -98,7 +98,8 @@ final class Simulation {
     SimulatedReplica replica = new SimulatedReplica(this);
     SimulatedReplica owner;
     long dueAt = Long.MAX_VALUE;
-    Rules rules;
+    final Rules rules;
+    long restoredAt;
     boolean paused;
     Throwable failure;
 
@@ -123,7 +124,7 @@ final class Simulation {
                 prices,
                 List.of(),
                 List.of());
-        rules = new Rules(agent, name -> TOOLS.getOrDefault(name, Traits.UNKNOWN), 2, 0);
+        rules = new Rules(agent, name -> TOOLS.getOrDefault(name, Traits.UNKNOWN), 2);
         append(new Entry.SessionCreated(now, "agent", Json.object(), Prompt.of(RawJson.of("Be brief."), null), 0));
     }
 
@@ -158,9 +159,9 @@ final class Simulation {
     }
 
     /** As if the log so far were a backup that has just been restored. */
-    void restore() {
+    void restore(long clockAhead) {
         now += 1000;
-        rules = new Rules(rules.agent(), rules.traits(), rules.modelRetries(), now);
+        restoredAt = now + clockAhead;
         replica.kill();
     }
 
@@ -186,7 +187,7 @@ final class Simulation {
 
     /** Answers a call of the current turn, through another replica. */
     void answer(Answer answer) {
-        var decision = new Decision(state, Map.of(), now);
+        var decision = new Decision(state, Map.of(), now, restoredAt);
         TurnState turn = decision.state().current();
         new Answering(decision, new SessionLog(KEY), turn.id(), turn, rules.agent(), Map.of(), CALLER).take(answer);
         decision.entries().forEach(this::store);

@@ -60,7 +60,7 @@ class ToolStepTest {
         var turn = world.state.current();
         var before = List.copyOf(turn.calls());
 
-        var decision = new Decision(world.state, Map.of(), world.now);
+        var decision = new Decision(world.state, Map.of(), world.now, 0);
         decision.append(ToolResults.of(turn, world.now, turn.call("a"), ToolOutcome.Result.unknown("it timed out")));
 
         assertThat(decision.state().unknownCalls().holding("job")).hasSize(1);
