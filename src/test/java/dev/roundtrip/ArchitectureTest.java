@@ -1,20 +1,20 @@
 package dev.roundtrip;
 
-import java.util.TreeSet;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.List;
-import java.io.IOException;
-import com.tngtech.archunit.core.domain.JavaClass;
-import com.tngtech.archunit.core.domain.Dependency;
-import static org.assertj.core.api.Assertions.assertThat;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -32,7 +32,8 @@ class ArchitectureTest {
     @Test
     void aPackageImportsOnlyFromItsRowOfTheArchitecturePageAndThoseBelow() throws IOException {
         String page = Files.readString(Path.of("docs/architecture.md"));
-        List<String> rows = page.substring(page.indexOf("| Package |"), page.indexOf("## Adding")).lines()
+        List<String> rows = page.substring(page.indexOf("| Package |"), page.indexOf("## Adding"))
+                .lines()
                 .filter(line -> line.startsWith("| `"))
                 .map(line -> line.substring(0, line.indexOf('|', 1)))
                 .toList();
@@ -40,7 +41,8 @@ class ArchitectureTest {
 
         for (JavaClass type : SOURCE) {
             for (Dependency use : type.getDirectDependenciesFromSelf()) {
-                if (use.getTargetClass().getPackageName().startsWith("dev.roundtrip.") && rowOf(use.getTargetClass(), rows) < rowOf(type, rows)) {
+                if (use.getTargetClass().getPackageName().startsWith("dev.roundtrip.")
+                        && rowOf(use.getTargetClass(), rows) < rowOf(type, rows)) {
                     upwards.add(use.getDescription());
                 }
             }
@@ -51,7 +53,9 @@ class ArchitectureTest {
 
     /** A subpackage has the row of its parent, unless it has one of its own. {@code Main} is above them all. */
     private static int rowOf(JavaClass type, List<String> rows) {
-        for (String name = type.getPackageName(); name.startsWith("dev.roundtrip."); name = name.substring(0, name.lastIndexOf('.'))) {
+        for (String name = type.getPackageName();
+                name.startsWith("dev.roundtrip.");
+                name = name.substring(0, name.lastIndexOf('.'))) {
             for (int row = 0; row < rows.size(); row++) {
                 if (rows.get(row).contains("`" + name.substring("dev.roundtrip.".length()) + "`")) {
                     return row;
@@ -62,7 +66,8 @@ class ArchitectureTest {
         return -1;
     }
 
-    @Test void definitionsAndMessagesArePlainJava() {
+    @Test
+    void definitionsAndMessagesArePlainJava() {
         noClasses()
                 .that()
                 .resideInAnyPackage(
