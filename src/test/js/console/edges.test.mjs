@@ -134,7 +134,7 @@ test("an open approval shows that another call to its tool has an unknown outcom
   const [, response] = await request;
   response.writeHead(504).end();
   await cards.getByText(/has an unknown outcome.*A manager must approve/).waitFor();
-  await page.locator(".tool").getByText("unknown", { exact: true }).waitFor();
+  await page.getByRole("button", { name: "refund {} unknown" }).waitFor();
 });
 
 test("client tools are answered one by one, and show their input as it is", async (t) => {
