@@ -88,7 +88,8 @@ public final class SessionState {
         };
         change.run();
         TurnState turn = turn(entry.turn());
-        if (turn != null) {
+        // A report can come while the turn has no owner, and is no sign of its progress.
+        if (turn != null && entry.kind() != Entry.Kind.TOOL_REPORTED) {
             turn.noteEntryAt(entry.at());
         }
         length++;

@@ -28,6 +28,7 @@ public final class Decision {
     private final List<Effect> effects = new ArrayList<>();
     private final List<Effect> judgements = new ArrayList<>();
     private final Set<String> dispatched = new HashSet<>();
+    private Standing standing = Standing.AWAITING_SLOT;
     private boolean callsModel;
     private LeaseAction leaseAction = GUEST;
     private long wakeAt;
@@ -48,6 +49,18 @@ public final class Decision {
             credentials.remove(entry.turn());
         }
         state.apply(entry);
+    }
+
+    public void stand(Standing current) {
+        standing = current;
+    }
+
+    boolean mayStartWork() {
+        return standing == Standing.ADMITTED;
+    }
+
+    public boolean isLeaving() {
+        return standing == Standing.LEAVING;
     }
 
     /** Appends the start of a model call, and asks for the call. */

@@ -20,13 +20,11 @@ public final class Machine {
     private final Decision decision;
     private final Rules rules;
     private final InFlight inFlight;
-    private final Standing standing;
 
-    private Machine(Decision decision, Rules rules, InFlight inFlight, Standing standing) {
+    private Machine(Decision decision, Rules rules, InFlight inFlight) {
         this.decision = decision;
         this.rules = rules;
         this.inFlight = inFlight;
-        this.standing = standing;
     }
 
     /**
@@ -45,8 +43,8 @@ public final class Machine {
     }
 
     /** Adds to the decision until nothing more can be decided without further input. */
-    public static void advance(Decision decision, Rules rules, InFlight inFlight, Standing standing) {
-        var machine = new Machine(decision, rules, inFlight, standing);
+    public static void advance(Decision decision, Rules rules, InFlight inFlight) {
+        var machine = new Machine(decision, rules, inFlight);
         int before;
         do {
             before = decision.entries().size();
@@ -55,8 +53,8 @@ public final class Machine {
     }
 
     /** For a session whose agent this replica lacks. If no other replica has it either, its turns fail. */
-    public static void withoutAgent(Decision decision, Standing standing) {
-        if (standing == Standing.LEAVING) {
+    public static void withoutAgent(Decision decision) {
+        if (decision.isLeaving()) {
             decision.releaseUntil(decision.now());
             return;
         }
@@ -87,9 +85,9 @@ public final class Machine {
     }
 
     private void start(TurnState turn) {
-        if (standing == Standing.ADMITTED) {
+        if (decision.mayStartWork()) {
             decision.append(new Entry.TurnStarted(turn.id(), decision.now()));
-        } else if (standing == Standing.LEAVING) {
+        } else if (decision.isLeaving()) {
             decision.releaseUntil(decision.now());
         } else {
             decision.keepUntil(0);
@@ -101,15 +99,15 @@ public final class Machine {
         decision.keepUntil(rules.deadline(turn));
         Phase phase = turn.phase();
         if (phase instanceof Phase.Ready) {
-            new ModelStep(decision, rules, inFlight, standing, turn).begin();
+            new ModelStep(decision, rules, inFlight, turn).begin();
         } else if (phase instanceof Phase.AwaitingModel call) {
-            new ModelStep(decision, rules, inFlight, standing, turn).settle(call);
+            new ModelStep(decision, rules, inFlight, turn).settle(call);
         } else if (phase instanceof Phase.AwaitingTools) {
-            new ToolStep(decision, rules, inFlight, standing, turn).advance();
+            new ToolStep(decision, rules, inFlight, turn).advance();
         } else if (phase instanceof Phase.Answered answered) {
             conclude(turn, answered.reply());
         }
-        if (standing == Standing.LEAVING && turn.calls().stream().noneMatch(inFlight::isRunning)) {
+        if (decision.isLeaving() && turn.calls().stream().noneMatch(inFlight::isRunning)) {
             decision.releaseUntil(decision.now());
         }
     }

@@ -21,12 +21,12 @@ import dev.roundtrip.model.ModelOutcome.Replied;
 import java.util.Optional;
 
 /** The part of the {@link Machine} that gets the next reply: by a plain call, a retry, a summary or a repair. */
-record ModelStep(Decision decision, Rules rules, InFlight inFlight, Standing standing, TurnState turn) {
+record ModelStep(Decision decision, Rules rules, InFlight inFlight, TurnState turn) {
     private static final int MAX_SUMMARY_REFUSALS = 8;
     private static final Attempt AFTER_SUMMARY = Attempt.of(new Plain(true));
 
     void begin() {
-        if (standing == Standing.ADMITTED && citationsAreInTheWay()) {
+        if (decision.mayStartWork() && citationsAreInTheWay()) {
             store(Edit.of(Repair.CITATIONS));
         }
         start(timelySummary().orElse(Attempt.FIRST));
@@ -62,7 +62,7 @@ record ModelStep(Decision decision, Rules rules, InFlight inFlight, Standing sta
             replied(attempt, replied.reply());
         } else if (attempt != null && inFlight.modelOutcome() instanceof Failed failure) {
             failed(attempt, failure);
-        } else if (attempt == null || standing == Standing.LEAVING) {
+        } else if (attempt == null || decision.isLeaving()) {
             discard(call.summary(), TurnState.TAKEOVER, inFlight.used(call));
         }
     }
@@ -159,7 +159,7 @@ record ModelStep(Decision decision, Rules rules, InFlight inFlight, Standing sta
     }
 
     private void start(Attempt attempt) {
-        if (standing == Standing.ADMITTED) {
+        if (decision.mayStartWork()) {
             decision.callModel(turn, attempt);
         }
     }

@@ -14,7 +14,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The part of the {@link Machine} that takes each of a reply's tool calls from request to result. */
-record ToolStep(Decision decision, Rules rules, InFlight inFlight, Standing standing, TurnState turn) {
+record ToolStep(Decision decision, Rules rules, InFlight inFlight, TurnState turn) {
 
     void advance() {
         int before = decision.entries().size();
@@ -66,7 +66,7 @@ record ToolStep(Decision decision, Rules rules, InFlight inFlight, Standing stan
             boolean itsTurn = occupied.add(call.call().name()) || !traits(call).serial();
             if (itsTurn && call.asked() == null && !isRunning(call)) {
                 busy = true;
-                if (standing == Standing.ADMITTED && room-- > 0) {
+                if (decision.mayStartWork() && room-- > 0) {
                     decide(call);
                 }
             }

@@ -24,7 +24,7 @@ class AbandonTest {
         var state = new SessionState(new SessionKey("shop", "chat"));
         state.apply(new Entry.SessionCreated(1000, "gone", Json.object(), Prompt.of(null, null), retention));
         var decision = new Decision(state, Map.of(), now, 0);
-        Machine.withoutAgent(decision, Standing.AWAITING_SLOT);
+        Machine.withoutAgent(decision);
         return decision;
     }
 }

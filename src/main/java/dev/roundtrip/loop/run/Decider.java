@@ -20,7 +20,6 @@ final class Decider {
     private final Inbox inbox;
     private final RunnerEnvironment environment;
     private AgentSlots.@Nullable Ticket slot;
-    private Standing standing = Standing.AWAITING_SLOT;
 
     Decider(SessionStore store, InFlight inFlight, RunningEffects effects, Inbox inbox, RunnerEnvironment environment) {
         this.store = store;
@@ -32,18 +31,18 @@ final class Decider {
 
     Decision decide(List<Input> ready) {
         ready.forEach(inFlight::take);
-        Decision decision = withCommand(ready);
-        standing = Standing.AWAITING_SLOT;
+        // The pipeline keeps its last batch until the next one, and a result can be large.
+        ready.clear();
+        Decision decision = withCommand(inbox.oldestCommand());
         if (decision.entries().isEmpty()
                 && !(store.isOwned() && decision.state().exists())) {
             store.giveUp();
             return decision;
         }
-        if (environment.placement().shouldLeave(decision.state())) {
-            standing = Standing.LEAVING;
-        }
+        boolean leaving = environment.placement().shouldLeave(decision.state());
+        decision.stand(leaving ? Standing.LEAVING : Standing.AWAITING_SLOT);
         // A guest only appends its caller's change. The owner, or whoever claims the session next, acts on it.
-        boolean guest = !store.isOwned() && (store.isOwnedElsewhere() || standing == Standing.LEAVING);
+        boolean guest = !store.isOwned() && (store.isOwnedElsewhere() || leaving);
         if (!guest && Machine.resume(decision, inFlight)) {
             advance(
                     decision,
@@ -52,15 +51,13 @@ final class Decider {
         return decision;
     }
 
-    private Decision withCommand(List<Input> ready) {
+    private Decision withCommand(@Nullable CallerCommand<?> command) {
         Decision decision = newDecision();
-        for (Input input : ready) {
-            if (input instanceof CallerCommand<?> command && !command.applyTo(decision)) {
-                command.answerUnchanged(store);
-                return newDecision();
-            }
+        if (command == null || command.applyTo(decision)) {
+            return decision;
         }
-        return decision;
+        command.answerUnchanged(store);
+        return newDecision();
     }
 
     private Decision newDecision() {
@@ -73,17 +70,17 @@ final class Decider {
 
     private void advance(Decision decision, @Nullable Rules rules) {
         if (rules == null) {
-            Machine.withoutAgent(decision, standing);
+            Machine.withoutAgent(decision);
             return;
         }
         if (slot == null && decision.state().current() != null) {
             slot = environment.slots().enter(rules.agent(), () -> inbox.add(Input.Notice.SLOT_GRANTED));
         }
-        if (standing != Standing.LEAVING && isAdmitted()) {
-            standing = Standing.ADMITTED;
+        if (!decision.isLeaving() && isAdmitted()) {
+            decision.stand(Standing.ADMITTED);
         }
         do {
-            Machine.advance(decision, rules, inFlight, standing);
+            Machine.advance(decision, rules, inFlight);
         } while (judgeAtOnce(decision));
     }
 
@@ -101,11 +98,6 @@ final class Decider {
 
     void committed() {
         inFlight.claimStored();
-    }
-
-    /** As of the last decision. */
-    Standing standing() {
-        return standing;
     }
 
     boolean isAdmitted() {

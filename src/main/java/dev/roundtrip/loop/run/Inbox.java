@@ -35,7 +35,7 @@ final class Inbox {
         this.scheduler = scheduler;
     }
 
-    /** On each request, all the inputs that have come, and the oldest command. One at a time, each can fail alone. */
+    /** On each request, waits until there is something to decide on, and gives all inputs but commands. */
     Multi<List<Input>> batches() {
         return Multi.createBy()
                 .repeating()
@@ -99,6 +99,12 @@ final class Inbox {
         return hasCommands() || inputs.contains(Input.Notice.DUE);
     }
 
+    /** A decision takes one command, so that each can be refused alone. */
+    @Nullable
+    CallerCommand<?> oldestCommand() {
+        return hasCommands() ? commands.element() : null;
+    }
+
     /** The decision that holds the oldest command, if it held one, is stored. */
     void confirmCommand() {
         if (hasCommands()) {
@@ -151,9 +157,7 @@ final class Inbox {
         ready = false;
         gathering.cancel();
         gathering = Timer.NONE;
-        if (hasCommands()) {
-            batch.add(commands.element());
-        }
+
         return batch;
     }
 }

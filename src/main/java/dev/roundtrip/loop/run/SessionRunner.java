@@ -3,7 +3,6 @@ package dev.roundtrip.loop.run;
 import dev.roundtrip.loop.Decision;
 import dev.roundtrip.loop.InFlight;
 import dev.roundtrip.loop.Input;
-import dev.roundtrip.loop.Standing;
 import dev.roundtrip.redis.RedisUnavailable;
 import dev.roundtrip.store.SessionStore;
 import dev.roundtrip.telemetry.TurnObserver;
@@ -30,7 +29,7 @@ final class SessionRunner {
     SessionRunner(SessionStore store, Effects work, TurnObserver observer, RunnerEnvironment environment) {
         var inFlight = new InFlight();
         this.inbox = new Inbox(environment.scheduler());
-        this.effects = new RunningEffects(work, inFlight, inbox, environment.scheduler(), this::broke);
+        this.effects = new RunningEffects(work, inFlight, inbox, environment.scheduler(), this::giveUp);
         this.decider = new Decider(store, inFlight, effects, inbox, environment);
         this.committer = new Committer(store, inbox, environment.scheduler());
         this.store = store;
@@ -61,7 +60,7 @@ final class SessionRunner {
                 .onFailure(OutdatedCopy.class)
                 .recoverWithUni(committer::catchUp)
                 .onFailure()
-                .recoverWithItem(this::broke)
+                .recoverWithItem(this::stepFailed)
                 .map(done -> goesOn());
     }
 
@@ -72,7 +71,7 @@ final class SessionRunner {
         if (store.isOwned()) {
             // The fan-out: all tool calls of a reply are started here, and none waits for another.
             decision.effects().forEach(effect -> effects.start(effect, decision));
-        } else if (decider.standing() == Standing.LEAVING) {
+        } else if (decision.isLeaving()) {
             placement.handOver(decision.state());
         }
         inbox.wakeAt(decision.wakeAt());
@@ -82,7 +81,7 @@ final class SessionRunner {
     private boolean goesOn() {
         cancelWhatIsNotAwaited();
         decider.releaseSlotUnlessOwner();
-        observer.stands(store.log().state(), store.isOwned(), decider.isAdmitted());
+
         if (store.isOwned() || inbox.hasRequests()) {
             return true;
         }
@@ -91,6 +90,9 @@ final class SessionRunner {
     }
 
     void send(Input input) {
+        if (input == Input.Notice.DRAIN_TIME_UP) {
+            effects.cancelToolCalls();
+        }
         inbox.add(input);
     }
 
@@ -104,15 +106,20 @@ final class SessionRunner {
 
     private void cancelWhatIsNotAwaited() {
         effects.keepOnlyAwaitedBy(store.isOwned() ? store.log().state().current() : null);
+        observer.stands(store.log().state(), store.isOwned(), decider.isAdmitted());
     }
 
-    /** Giving up the lease lets another replica, or this one, take the turn over from the log. */
-    private @Nullable Void broke(Throwable failure) {
+    private @Nullable Void stepFailed(Throwable failure) {
+        giveUp(failure);
+        inbox.failCommands(failure);
+        return null;
+    }
+
+    /** Without the lease, another replica or this one takes the turn over from the log. */
+    private void giveUp(Throwable failure) {
         if (!(failure instanceof RedisUnavailable)) {
             observer.broke(store.log().state(), failure);
         }
         store.giveUp();
-        inbox.failCommands(failure);
-        return null;
     }
 }

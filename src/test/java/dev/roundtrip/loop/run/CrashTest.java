@@ -8,16 +8,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.agent.Limits;
+import dev.roundtrip.conversation.Blocks;
 import dev.roundtrip.log.CallState;
 import dev.roundtrip.log.Entry;
 import dev.roundtrip.log.Turn.Needs;
 import dev.roundtrip.log.Turn.Status;
+import dev.roundtrip.loop.Input;
 import dev.roundtrip.loop.Machine;
 import dev.roundtrip.model.ModelOutcome;
 import dev.roundtrip.service.Answer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Test;
 
@@ -77,6 +80,22 @@ class CrashTest {
         assertThat(world.sent).hasSize(1);
         assertThat(world.state.isWaiting()).isTrue();
         assertThat(world.state.current().calls().get(0).asked().needs()).isEqualTo(Needs.APPROVAL);
+    }
+
+    @Test
+    void aCallerThatWasRefusedDuringAClaimHasNothingStoredLater() {
+        var world = new Simulation(new Random(0), Limits.DEFAULT, Long.MAX_VALUE);
+        world.model = request -> reply("end_turn", 1, List.of(text("Hello.")));
+        world.accept("first", "Go.");
+        var failures = new AtomicInteger();
+        world.redisFails = () -> world.replica.store.isOwned() && failures.getAndIncrement() < 5;
+        world.replica.send(Input.Notice.DUE);
+        world.submit(new Entry.TurnAccepted("refused", world.now, Blocks.text("And?"), null, null, null, null));
+
+        world.settle();
+
+        assertThat(world.acknowledged).isEmpty();
+        assertThat(world.entries(Entry.TurnEnded.class)).extracting(Entry::turn).containsExactly("first");
     }
 
     private static Simulation run(int seed, IntPredicate crashesAt) {
