@@ -99,6 +99,24 @@ class ArchitectureTest {
     }
 
     @Test
+    void theServiceAndTheResourcesKnowNoTransport() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.roundtrip.service..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.vertx..", "jakarta.ws.rs..", "org.jboss.resteasy..", "dev.roundtrip.api..")
+                .check(SOURCE);
+        noClasses()
+                .that()
+                .areAnnotatedWith(jakarta.ws.rs.Path.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.vertx..")
+                .check(SOURCE);
+    }
+
+    @Test
     void onlyTheStoreSendsCommandsToRedis() {
         noClasses()
                 .that()

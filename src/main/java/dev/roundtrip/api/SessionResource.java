@@ -1,168 +1,116 @@
 package dev.roundtrip.api;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.roundtrip.conversation.Message;
-import dev.roundtrip.log.Ids;
-import dev.roundtrip.log.SessionKey;
+import static dev.roundtrip.security.Permissions.BROWSER_TOKEN;
+import static dev.roundtrip.security.Permissions.CHAT;
+import static dev.roundtrip.security.Permissions.READ;
+
+import dev.roundtrip.api.body.ForkRequest;
+import dev.roundtrip.api.body.SessionRequest;
+import dev.roundtrip.api.body.TokenRequest;
+import dev.roundtrip.api.body.Vars;
 import dev.roundtrip.log.SessionSummary;
-import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.BrowserTokens;
-import dev.roundtrip.security.Scope;
 import dev.roundtrip.service.SessionService;
 import dev.roundtrip.store.SessionListing;
-import dev.roundtrip.transcript.check.Imports;
+import io.quarkus.security.PermissionsAllowed;
 import io.smallrye.mutiny.Uni;
-import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
 
-/** Creates, lists, reads, forks and erases sessions. */
 @Path("/v1")
+@Tag(name = "Sessions", description = "One conversation with one agent, and what happened in it.")
 public class SessionResource {
-    private static final int USUAL_TOKEN_SECONDS = 900;
-    private static final int LONGEST_TOKEN_SECONDS = 86_400;
+    private final SessionService sessions;
 
-    private record NewSession(
-            SessionKey key, String agent, @Nullable JsonNode vars, List<Message> messages) {}
-
-    private final SessionAccess sessions;
-    private final SessionService openings;
-    private final SessionListing listing;
-    private final BrowserTokens tokens;
-
-    SessionResource(SessionAccess sessions, SessionService openings, SessionListing listing, BrowserTokens tokens) {
+    SessionResource(SessionService sessions) {
         this.sessions = sessions;
-        this.openings = openings;
-        this.listing = listing;
-        this.tokens = tokens;
     }
 
     @POST
     @Path("/sessions")
-    public Uni<Response> create(RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        exchange.caller().require(Scope.CHAT);
-        return Body.read(http, json -> {
-                    Body body = Body.of(json, "id", "agent", "vars", "messages");
-                    JsonNode messages = body.typed("messages", JsonNode::isArray, "an array of messages");
-                    return new NewSession(
-                            newKey(exchange, body),
-                            body.required("agent", body.text("agent", Requests.MAX_NAME)),
-                            Requests.vars(body),
-                            messages == null || messages.isEmpty() ? List.of() : Imports.messages(messages));
-                })
-                .chain(given -> openings.create(given.key(), given.agent(), given.vars(), given.messages()))
+    @PermissionsAllowed(CHAT)
+    @Operation(operationId = "createSession", summary = "Create a session, empty or from a history")
+    @APIResponse(responseCode = "201", ref = "SessionCreated")
+    @APIResponse(responseCode = "409", ref = "Conflict")
+    @APIResponse(responseCode = "422", ref = "InvalidTranscript")
+    public Uni<RestResponse<SessionSummary>> create(SessionRequest body, @BeanParam RestExchange exchange) {
+        return sessions.create(exchange.caller(), body.id(), body.agent(), Vars.valuesOf(body.vars()), body.history())
                 .map(SessionResource::created);
     }
 
     @GET
     @Path("/sessions")
-    @QueryParameters({"status", "cursor", "limit"})
-    public Uni<Response> list(RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        exchange.caller().require(Scope.READ);
-        String status = exchange.parameter("status");
-        if (status != null && !status.equals("waiting")) {
-            throw Problem.invalid("invalid_parameter", "The only `status` to list by is waiting.");
-        }
-        int limit = Requests.limit(exchange.parameter("limit"), 50, 200);
-        return listing.page(exchange.caller().tenant(), status != null, exchange.parameter("cursor"), limit)
-                .map(Responses::ok);
+    @PermissionsAllowed(READ)
+    @Operation(operationId = "listSessions", summary = "List sessions, newest first")
+    public Uni<SessionListing.Page> list(
+            @RestQuery @Schema(enumeration = "waiting") @Nullable String status,
+            @RestQuery @Nullable String cursor,
+            @RestQuery @DefaultValue("50") @Schema(minimum = "1", maximum = "200") int limit,
+            @BeanParam RestExchange exchange) {
+        return sessions.list(exchange.caller(), status != null, cursor, limit);
     }
 
     @GET
     @Path("/sessions/{id}")
-    public Uni<Response> read(@RestPath String id, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        SessionKey key = exchange.session(id, Scope.READ);
-        return exchange.caller().browser()
-                ? sessions.read(
-                        exchange,
-                        key,
-                        session -> Responses.okNow(session.state().summary().forBrowser()))
-                : summary(key).map(Responses::ok);
+    @PermissionsAllowed({READ, BROWSER_TOKEN})
+    @Operation(operationId = "getSession", summary = "Read a session")
+    public Uni<SessionSummary> read(@RestPath String id, @BeanParam RestExchange exchange) {
+        return sessions.read(exchange.caller(), id);
     }
 
     @DELETE
     @Path("/sessions/{id}")
-    public Uni<Response> delete(@RestPath String id, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        SessionKey key = exchange.sessionOfService(id, Scope.CHAT);
-        return sessions.change(
-                exchange,
-                key,
-                session -> session.writer().delete().map(existed -> {
-                    if (!existed) {
-                        throw key.notFound();
-                    }
-                    return Response.noContent().build();
-                }));
+    @PermissionsAllowed(CHAT)
+    @Operation(operationId = "deleteSession", summary = "Erase a session")
+    public Uni<Void> delete(@RestPath String id, @BeanParam RestExchange exchange) {
+        return sessions.delete(exchange.caller(), id);
     }
 
     @POST
     @Path("/sessions/{id}/fork")
-    public Uni<Response> fork(@RestPath String id, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        SessionKey key = exchange.sessionOfService(id, Scope.CHAT);
-        return Body.read(http, json -> Body.of(json, "id", "after_turn"))
-                .chain(body -> sessions.read(
-                        exchange,
-                        key,
-                        source -> openings.fork(
-                                source, newKey(exchange, body), body.text("after_turn", Requests.MAX_NAME))))
-                .map(SessionResource::created);
+    @PermissionsAllowed(CHAT)
+    @Operation(operationId = "forkSession", summary = "Make a new session from finished turns")
+    @APIResponse(responseCode = "201", ref = "SessionCreated")
+    @APIResponse(responseCode = "409", ref = "Conflict")
+    public Uni<RestResponse<SessionSummary>> fork(
+            @RestPath String id, @RequestBody(required = false) ForkRequest body, @BeanParam RestExchange exchange) {
+        return sessions.fork(exchange.caller(), id, body.id(), body.afterTurn()).map(SessionResource::created);
     }
 
     /** The token can chat and watch, so whoever asks for one must be able to do both. */
     @POST
     @Path("/sessions/{id}/tokens")
-    public Uni<Response> token(@RestPath String id, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        SessionKey key = exchange.sessionOfService(id, Scope.CHAT);
-        exchange.caller().require(Scope.READ);
-        return Body.read(http, SessionResource::tokenLife)
-                .chain(life -> summary(key)
-                        .map(session -> Responses.json(
-                                        201,
-                                        tokens.issue(
-                                                key.tenant(),
-                                                id,
-                                                Instant.parse(session.createdAt())
-                                                        .toEpochMilli(),
-                                                life))
-                                .header("Cache-Control", "no-store")
-                                .build()));
+    @PermissionsAllowed(
+            value = {CHAT, READ},
+            inclusive = true)
+    @Operation(operationId = "createBrowserToken", summary = "Issue a browser token. Needs `ROUNDTRIP_SECRET`")
+    @APIResponse(responseCode = "201", ref = "TokenIssued")
+    public Uni<RestResponse<BrowserTokens.Issued>> token(
+            @RestPath String id, @RequestBody(required = false) TokenRequest body, @BeanParam RestExchange exchange) {
+        return sessions.issueToken(exchange.caller(), id, body.life())
+                .map(token -> created(token, "Cache-Control", "no-store"));
     }
 
-    private static Duration tokenLife(JsonNode json) {
-        JsonNode seconds = Body.of(json, "expires_in")
-                .typed(
-                        "expires_in",
-                        value -> value.isInt() && value.intValue() > 0 && value.intValue() <= LONGEST_TOKEN_SECONDS,
-                        "a number of seconds from 1 to " + LONGEST_TOKEN_SECONDS);
-        return Duration.ofSeconds(seconds == null ? USUAL_TOKEN_SECONDS : seconds.intValue());
+    private static RestResponse<SessionSummary> created(SessionSummary session) {
+        return created(session, "Location", "/v1/sessions/" + session.id());
     }
 
-    private Uni<SessionSummary> summary(SessionKey key) {
-        return listing.summary(key).map(found -> found.orElseThrow(key::notFound));
-    }
-
-    private static SessionKey newKey(Exchange exchange, Body body) {
-        String id = body.text("id", Requests.MAX_NAME);
-        return SessionKey.of(exchange.caller().tenant(), id == null ? Ids.session() : id);
-    }
-
-    private static Response created(SessionSummary session) {
-        return Responses.json(201, session)
-                .header("Location", TurnReplies.location(session.id()))
+    private static <T> RestResponse<T> created(T body, String header, String value) {
+        return RestResponse.ResponseBuilder.create(RestResponse.Status.CREATED, body)
+                .header(header, value)
                 .build();
     }
 }

@@ -2,6 +2,7 @@ package dev.roundtrip.api;
 
 import dev.roundtrip.cluster.Drain;
 import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.service.Viewers;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.ShutdownEvent;
 import jakarta.enterprise.event.Observes;
@@ -11,7 +12,7 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
 import org.jboss.logging.Logger;
 
-/** Stops this replica without losing anything: unready first, then the turns are handed on, then the callers let go. */
+/** Stops this replica without loss: it reports unready, hands its turns to other replicas, and then ends its streams. */
 @Readiness
 @Singleton
 final class Shutdown implements HealthCheck {

@@ -1,151 +1,139 @@
 package dev.roundtrip.api;
 
-import dev.roundtrip.json.Digest;
-import dev.roundtrip.log.Ids;
-import dev.roundtrip.log.SessionKey;
+import static dev.roundtrip.security.Permissions.APPROVE;
+import static dev.roundtrip.security.Permissions.BROWSER_TOKEN;
+import static dev.roundtrip.security.Permissions.CHAT;
+import static dev.roundtrip.security.Permissions.READ;
+
+import dev.roundtrip.api.body.AnswersRequest;
+import dev.roundtrip.api.body.TurnRequest;
+import dev.roundtrip.api.body.UserCredentials;
 import dev.roundtrip.log.Turn;
-import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Caller;
-import dev.roundtrip.security.Scope;
-import dev.roundtrip.service.Answer;
+import dev.roundtrip.service.HistoryService;
 import dev.roundtrip.service.NewTurn;
 import dev.roundtrip.service.TurnService;
+import io.quarkus.security.PermissionsAllowed;
 import io.smallrye.mutiny.Uni;
-import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
-import java.util.List;
+import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestHeader;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
 
-/** Starts, reads, cancels and answers turns. */
 @Path("/v1")
+@Tag(name = "Turns", description = "One user message and all that follows it.")
 public class TurnResource {
-    private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
-    private static final long CANCEL_WAIT_MILLIS = 3000;
+    /** The headers of a request that starts a turn. */
+    public record StartHeaders(
+            @Parameter(description = "A repeated key attaches to its first turn, for as long as the session lives.")
+            @RestHeader(RequestBodies.IDEMPOTENCY_KEY)
+            @Nullable
+            String idempotencyKey,
 
-    record Page(List<Turn> turns, @Nullable String nextCursor) {}
+            @BeanParam TurnReply reply,
+            @RestHeader @Nullable String traceparent) {}
 
-    private final SessionAccess sessions;
     private final TurnService turns;
-    private final TurnReplies replies;
-    private final Viewers viewers;
+    private final HistoryService history;
 
-    TurnResource(SessionAccess sessions, TurnService turns, TurnReplies replies, Viewers viewers) {
-        this.sessions = sessions;
+    TurnResource(TurnService turns, HistoryService history) {
         this.turns = turns;
-        this.replies = replies;
-        this.viewers = viewers;
+        this.history = history;
     }
 
     @POST
     @Path("/turns")
-    @QueryParameters("after")
-    public Uni<Response> startInNewSession(RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        exchange.caller().require(Scope.CHAT);
-        String tenant = exchange.caller().tenant();
-        String key = exchange.header(IDEMPOTENCY_KEY);
-        // A retry must find the session that the first request made.
-        return start(key == null ? Ids.session() : "ses_" + Digest.of(List.of(tenant, key)), http);
+    @PermissionsAllowed(CHAT)
+    @Operation(operationId = "startTurnInNewSession", summary = "Start a turn in a new session")
+    @APIResponse(responseCode = "200", ref = "TurnAtRest")
+    @APIResponse(responseCode = "202", ref = "TurnUnderWay")
+    @APIResponse(responseCode = "422", ref = "KeyReused")
+    @APIResponse(responseCode = "429", ref = "Busy")
+    @APIResponse(responseCode = "502", ref = "TurnFailed")
+    public Uni<RestResponse<Turn>> startInNewSession(@BeanParam StartHeaders headers, TurnRequest body) {
+        Caller caller = headers.reply().exchange().caller();
+        return start(TurnService.newSessionId(caller, headers.idempotencyKey()), headers, body);
     }
 
     @POST
     @Path("/sessions/{id}/turns")
-    @QueryParameters("after")
-    public Uni<Response> start(@RestPath String id, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        SessionKey key = exchange.session(id, Scope.CHAT);
-        replies.check(exchange);
-        return Body.read(http, json -> Requests.turn(json, exchange.header(IDEMPOTENCY_KEY), exchange.traceparent()))
-                .invoke(request -> requireAllowed(exchange.caller(), request))
-                .chain(request -> sessions.change(
-                        exchange,
-                        key,
-                        session -> replies.requireResumable(exchange, session)
-                                .chain(() -> turns.accept(session, request, exchange.caller()))
-                                .chain(receipt -> replies.to(exchange, session, receipt))));
+    @PermissionsAllowed({CHAT, BROWSER_TOKEN})
+    @Operation(operationId = "startTurn", summary = "Start a turn. The first one creates the session")
+    @APIResponse(responseCode = "200", ref = "TurnAtRest")
+    @APIResponse(responseCode = "202", ref = "TurnUnderWay")
+    @APIResponse(responseCode = "409", ref = "Conflict")
+    @APIResponse(responseCode = "422", ref = "KeyReused")
+    @APIResponse(responseCode = "429", ref = "Busy")
+    @APIResponse(responseCode = "502", ref = "TurnFailed")
+    public Uni<RestResponse<Turn>> start(@RestPath String id, @BeanParam StartHeaders headers, TurnRequest body) {
+        RestExchange exchange = headers.reply().exchange();
+        NewTurn turn =
+                body.toNewTurn(RequestBodies.idempotencyOf(exchange), RestExchange.validTrace(headers.traceparent()));
+        return turns.start(exchange.caller(), id, turn, headers.reply().follower(id));
     }
 
     @GET
     @Path("/sessions/{id}/turns")
-    @QueryParameters({"cursor", "limit"})
-    public Uni<Response> list(@RestPath String id, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        SessionKey key = exchange.session(id, Scope.READ);
-        int limit = Requests.limit(exchange.parameter("limit"), 100, 1000);
-        return sessions.read(exchange, key, session -> {
-            List<Turn> found = session.log().turns(exchange.parameter("cursor"), limit + 1);
-            String next = found.size() > limit ? found.get(limit - 1).id() : null;
-            return Responses.okNow(
-                    new Page(found.stream().limit(limit).map(exchange::visible).toList(), next));
-        });
+    @PermissionsAllowed({READ, BROWSER_TOKEN})
+    @Operation(operationId = "listTurns", summary = "List a session's turns, oldest first")
+    public Uni<HistoryService.TurnPage> list(
+            @RestPath String id,
+            @RestQuery @Nullable String cursor,
+            @RestQuery @DefaultValue("100") @Schema(minimum = "1", maximum = "1000") int limit,
+            @BeanParam RestExchange exchange) {
+        return history.turns(exchange.caller(), id, cursor, limit);
     }
 
     @GET
     @Path("/sessions/{id}/turns/{turn}")
-    public Uni<Response> read(@RestPath String id, @RestPath String turn, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        SessionKey key = exchange.session(id, Scope.READ);
-        replies.check(exchange);
-        return sessions.read(
-                exchange,
-                key,
-                session -> viewers.await(
-                                session,
-                                exchange.waitMillis(0),
-                                () -> session.log().status(turn).isAtRest())
-                        .map(done -> Responses.ok(exchange.visible(session.log().turn(turn)))));
+    @PermissionsAllowed({READ, BROWSER_TOKEN})
+    @Operation(operationId = "getTurn", summary = "Read a turn, or wait for it to end or to need an answer")
+    public Uni<Turn> read(
+            @RestPath String id,
+            @RestPath String turn,
+            @BeanParam Preferences prefer,
+            @BeanParam RestExchange exchange) {
+        return history.turn(exchange.caller(), id, turn, prefer.waitMillis(0));
     }
 
     @POST
     @Path("/sessions/{id}/turns/{turn}/cancel")
-    public Uni<Response> cancel(@RestPath String id, @RestPath String turn, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        SessionKey key = exchange.session(id, Scope.CHAT);
-        return Body.read(http, Body::of)
-                .chain(() -> sessions.change(
-                        exchange,
-                        key,
-                        session -> turns.cancel(session, turn)
-                                .chain(() -> viewers.await(
-                                        session,
-                                        CANCEL_WAIT_MILLIS,
-                                        () -> session.log().status(turn).isFinal()))
-                                .map(done -> {
-                                    Turn now = exchange.visible(session.log().turn(turn));
-                                    return now.status().isFinal() ? Responses.ok(now) : TurnReplies.accepted(now);
-                                })));
+    @PermissionsAllowed({CHAT, BROWSER_TOKEN})
+    @Operation(operationId = "cancelTurn", summary = "Cancel a turn. One that has ended stays as it is")
+    @APIResponse(responseCode = "200", ref = "TurnEnded")
+    @APIResponse(responseCode = "202", ref = "TurnUnderWay")
+    public Uni<RestResponse<Turn>> cancel(
+            @RestPath String id, @RestPath String turn, @BeanParam RestExchange exchange) {
+        return turns.cancel(exchange.caller(), id, turn)
+                .map(now -> now.status().isFinal() ? RestResponse.ok(now) : TurnReply.accepted(now));
     }
 
     @POST
     @Path("/sessions/{id}/turns/{turn}/answers")
-    @QueryParameters("after")
-    public Uni<Response> answer(@RestPath String id, @RestPath String turn, RoutingContext http) {
-        Exchange exchange = Exchange.of(http);
-        Caller caller = exchange.caller();
-        replies.check(exchange);
-        return Body.read(http, Requests::answers)
-                .chain(given -> sessions.change(
-                        exchange,
-                        exchange.session(id, leastScope(caller, given.answers())),
-                        session -> replies.requireResumable(exchange, session)
-                                .chain(() -> turns.answer(session, turn, given.answers(), given.credentials(), caller))
-                                .chain(receipt -> replies.to(exchange, session, receipt))));
-    }
-
-    /** Whether a result is a tool's own or an approver's report shows only in the session, where it is checked again. */
-    private static Scope leastScope(Caller caller, List<Answer> answers) {
-        return caller.scopes().contains(Scope.APPROVE) || answers.stream().anyMatch(Answer.Approval.class::isInstance)
-                ? Scope.APPROVE
-                : Scope.CHAT;
-    }
-
-    private static void requireAllowed(Caller caller, NewTurn request) {
-        if (caller.browser() && (request.vars() != null || request.upgrade() || request.outputSchema() != null)) {
-            throw new Problem(403, "forbidden", "A browser token cannot send `vars`, `upgrade` or `output_schema`.");
-        }
+    @PermissionsAllowed({CHAT, APPROVE, BROWSER_TOKEN})
+    @Operation(
+            operationId = "answerTurn",
+            summary = "Approve, deny or give the result of pending calls",
+            description = "Approvals need `approve`, and results `chat`. The first answer to a call wins.")
+    @APIResponse(responseCode = "200", ref = "TurnAtRest")
+    @APIResponse(responseCode = "202", ref = "TurnUnderWay")
+    @APIResponse(responseCode = "409", ref = "Conflict")
+    @APIResponse(responseCode = "502", ref = "TurnFailed")
+    public Uni<RestResponse<Turn>> answer(
+            @RestPath String id, @RestPath String turn, @BeanParam TurnReply reply, AnswersRequest body) {
+        Map<String, String> credentials = UserCredentials.valuesOf(body.credentials());
+        return turns.answer(reply.exchange().caller(), id, turn, body.answers(), credentials, reply.follower(id));
     }
 }

@@ -3,6 +3,7 @@ package dev.roundtrip.api;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.runtime.EventLoop;
 import dev.roundtrip.runtime.ProblemResponse;
+import dev.roundtrip.runtime.Scheduler;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.quarkus.vertx.http.runtime.RouteConstants;
 import io.smallrye.mutiny.Uni;
@@ -21,14 +22,15 @@ import java.util.function.Consumer;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /**
- * Reads the bodies of known callers, and bounds each of them and their sum. Bytes count from when they arrive, so a
- * declared length reserves nothing, until the response ends, unless the request lets go of its content sooner.
+ * Reads the bodies of authenticated requests, and limits the size of each and the total in memory. A byte counts from
+ * when it arrives, so a declared length reserves nothing. It stops counting when the response ends, or when the request
+ * releases it.
  */
 @Singleton
 final class Uploads {
     private static final String KEY = Uploads.class.getName();
 
-    /** Bodies up to this size have further room, so that large ones cannot shut them out. */
+    /** Bodies up to this size have a further budget, so that they are still taken when large ones have used theirs. */
     private static final int SMALL = 64 << 10;
 
     /** A client may look at a refusal only once it has sent everything, so this much is read and dropped. */
@@ -43,10 +45,10 @@ final class Uploads {
 
     Uploads(
             EventLoop loop,
-            @ConfigProperty(name = "quarkus.http.limits.max-body-size") MemorySize maxBody,
-            @ConfigProperty(name = "roundtrip.body-timeout", defaultValue = "60s") Duration timeout) {
+            ApiConfig config,
+            @ConfigProperty(name = "quarkus.http.limits.max-body-size") MemorySize maxBody) {
         this.loop = loop;
-        this.timeout = timeout;
+        this.timeout = config.bodyTimeout();
         this.maxBody = maxBody.asLongValue();
         // On its way to Redis and the model, a body takes about ten times its size.
         long heap = Runtime.getRuntime().maxMemory();
@@ -54,7 +56,7 @@ final class Uploads {
         roomForSmall = roomForLarge + heap / 16;
     }
 
-    /** After authentication, and before Quarkus refuses a large body without a reason. */
+    /** The handler runs after authentication, and before Quarkus would refuse a large body without giving a reason. */
     void register(@Observes Router router) {
         router.route().order(RouteConstants.ROUTE_ORDER_UPLOAD_LIMIT - 1).handler(http -> {
             boolean hasBody = http.request().method().equals(HttpMethod.POST)
@@ -67,7 +69,7 @@ final class Uploads {
         });
     }
 
-    /** Starts to read. Resources take no body parameter, so that the framework reads nothing itself. */
+    /** Starts to read the body when it is subscribed to. */
     static Uni<byte[]> bodyOf(RoutingContext http) {
         Upload upload = http.get(KEY);
         return Uni.createFrom().<byte[]>emitter(upload::read);
@@ -124,7 +126,7 @@ final class Uploads {
                 reader.complete(new byte[0]);
                 return;
             }
-            EventLoop.Timer deadline = loop.after(timeout.toMillis(), () -> reader.fail(tooSlow()));
+            Scheduler.Timer deadline = loop.after(timeout.toMillis(), () -> reader.fail(tooSlow()));
             reader.onTermination(() -> {
                 deadline.cancel();
                 dropping = true;

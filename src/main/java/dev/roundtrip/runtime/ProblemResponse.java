@@ -1,9 +1,7 @@
 package dev.roundtrip.runtime;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.problem.Problem;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -17,13 +15,10 @@ public final class ProblemResponse {
 
     private ProblemResponse() {}
 
-    public static ObjectNode body(Problem problem) {
-        return Json.object()
-                .put("type", "about:blank")
-                .put("title", HttpResponseStatus.valueOf(problem.status()).reasonPhrase())
-                .put("status", problem.status())
-                .put("code", problem.code())
-                .put("detail", problem.detail());
+    /** The answer for a path that has no route, and for one that is open to nobody. */
+    public static Problem noRoute() {
+        return Problem.notFound(
+                "not_found", "No route takes this method, path and media type. /q/openapi lists the routes.");
     }
 
     public static void write(RoutingContext context, Problem problem) {
@@ -41,10 +36,10 @@ public final class ProblemResponse {
         if (problem.retryable()) {
             response.putHeader("Retry-After", "1");
         }
-        response.putHeader("Content-Type", MEDIA_TYPE).end(Buffer.buffer(Json.bytes(body(problem))));
+        response.putHeader("Content-Type", MEDIA_TYPE).end(Buffer.buffer(Json.bytes(ProblemDetails.of(problem))));
     }
 
-    /** It gives up for good on any status but 200. Unlike {@code fetch}, it cannot set a header. */
+    /** An {@code EventSource} never reconnects after a status other than 200. It is known by its lack of headers. */
     private static boolean isEventSource(HttpServerRequest request) {
         return request.method().equals(HttpMethod.GET)
                 && request.path().endsWith("/events")

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Caller} of each request under /v1, or refuses it before its body is read. */
 @Singleton
-final class Authentication implements HttpAuthenticationMechanism {
+public final class Authentication implements HttpAuthenticationMechanism {
+    private static final String CALLER = Caller.class.getName();
     private static final String REFUSAL = Authentication.class.getName();
     private static final String BEARER = "Bearer ";
     // The access log, which dev mode turns on, reads the principal of every request.
@@ -44,6 +45,11 @@ final class Authentication implements HttpAuthenticationMechanism {
         this.browserTokens = browserTokens;
         this.oidcTokens = oidcTokens;
         this.origins = origins;
+    }
+
+    /** The caller of a request under /v1. */
+    public static Caller callerOf(RoutingContext context) {
+        return context.get(CALLER);
     }
 
     /** Runs first, so that a bad setting stops the start before any turn is taken up. */
@@ -121,10 +127,12 @@ final class Authentication implements HttpAuthenticationMechanism {
     }
 
     private static Uni<SecurityIdentity> admit(RoutingContext context, Caller caller) {
-        context.put(Caller.KEY, caller);
+        context.put(CALLER, caller);
         return Uni.createFrom()
                 .item(QuarkusSecurityIdentity.builder()
                         .setPrincipal(new QuarkusPrincipal(caller.subject()))
+                        .addPermissionChecker(
+                                permission -> Uni.createFrom().item(Permissions.heldBy(caller, permission.getName())))
                         .build());
     }
 
@@ -133,9 +141,10 @@ final class Authentication implements HttpAuthenticationMechanism {
         return Uni.createFrom().failure(new AuthenticationFailedException());
     }
 
+    /** If no refusal is noted, the path is one that application.properties does not open. */
     @Override
     public Uni<Boolean> sendChallenge(RoutingContext context) {
-        ProblemResponse.write(context, context.get(REFUSAL, Caller.unknown("This needs a key or token.")));
+        ProblemResponse.write(context, context.get(REFUSAL, ProblemResponse.noRoute()));
         return Uni.createFrom().item(true);
     }
 

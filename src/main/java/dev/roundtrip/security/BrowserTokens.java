@@ -4,6 +4,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 
 /** Short-lived tokens that open one session to a web page. Any replica with the same secret can check them. */
 @Singleton
@@ -11,8 +12,9 @@ public final class BrowserTokens {
     private static final String PREFIX = "rtb_";
     private static final Set<Scope> SCOPES = Set.of(Scope.READ, Scope.CHAT);
 
-    /** The time is in ISO 8601. */
-    public record Issued(String token, String expiresAt) {}
+    @Schema(name = "BrowserToken")
+    public record Issued(
+            String token, @Schema(format = "date-time") String expiresAt) {}
 
     record Grant(String tenant, String session, long sessionCreatedAt, long expiresAt) {}
 

@@ -1,7 +1,6 @@
 package dev.roundtrip.security;
 
 import dev.roundtrip.problem.Problem;
-import io.vertx.ext.web.RoutingContext;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,19 +19,9 @@ public record Caller(
         @Nullable String session,
         long sessionCreatedAt,
         long expiresAt) {
-    static final String KEY = Caller.class.getName();
-
     /** A caller that is bound to no session and never expires. */
     public Caller(String tenant, String subject, Set<Scope> scopes) {
         this(tenant, subject, scopes, null, 0, Long.MAX_VALUE);
-    }
-
-    public static Caller of(RoutingContext context) {
-        Caller caller = context.get(KEY);
-        if (caller == null) {
-            throw unknown("This request has no caller.");
-        }
-        return caller;
     }
 
     public boolean browser() {
@@ -44,29 +33,34 @@ public record Caller(
         return !browser() || sessionCreatedAt == createdAt;
     }
 
-    /** For what concerns the whole tenant, and so is closed to browser tokens. */
-    public void require(Scope scope) {
-        if (browser() || !scopes.contains(scope)) {
-            throw forbidden(scope);
+    /** To a browser token, every other session looks like a missing one. */
+    public void requireSession(String id) {
+        if (isShutOutOf(id)) {
+            throw refusal("", id);
         }
     }
 
-    /** For what concerns one session. To a browser token, every other session looks like a missing one. */
+    /** For a scope that depends on the request's content, and so cannot be declared on its route. */
     public void require(Scope scope, String session) {
-        if (browser() && !session.equals(this.session)) {
-            throw Problem.notFound("session_not_found", "There is no session " + session + ".");
+        if (isShutOutOf(session) || !scopes.contains(scope)) {
+            throw refusal("the scope " + scope.label(), session);
         }
-        if (!scopes.contains(scope)) {
-            throw forbidden(scope);
+    }
+
+    /** The answer to a request that needs these scopes, and that concerns this session or none. */
+    public Problem refusal(String neededScopes, @Nullable String session) {
+        if (session != null && isShutOutOf(session)) {
+            return Problem.notFound("session_not_found", "There is no session " + session + ".");
         }
+        String needed = "This needs a key or OIDC token with " + neededScopes;
+        return new Problem(403, "forbidden", needed + (browser() ? "; a browser token will not do." : "."));
     }
 
     static Problem unknown(String detail) {
         return new Problem(401, "unauthorized", detail);
     }
 
-    private Problem forbidden(Scope scope) {
-        String needed = "This needs a key or OIDC token with the scope " + scope.label();
-        return new Problem(403, "forbidden", needed + (browser() ? "; a browser token will not do." : "."));
+    private boolean isShutOutOf(String id) {
+        return browser() && !id.equals(session);
     }
 }

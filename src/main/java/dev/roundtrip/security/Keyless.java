@@ -9,7 +9,7 @@ import java.net.InetAddress;
 import java.util.Locale;
 import java.util.Set;
 
-/** With no keys and no OIDC, being on this machine is the only credential. A web page must not borrow it. */
+/** With no keys and no OIDC, every local caller is trusted. A web page from another site must not count as one. */
 final class Keyless {
     static final Caller CALLER = new Caller("default", "local", Set.of(Scope.values()));
 
@@ -46,7 +46,7 @@ final class Keyless {
         }
     }
 
-    /** Never asks DNS, whose answer is just what another site controls. */
+    /** Does not look the name up, because another site controls what DNS answers for its own domain. */
     private static boolean isLoopback(String host) {
         InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
         return address == null ? host.toLowerCase(Locale.ROOT).equals("localhost") : address.isLoopbackAddress();

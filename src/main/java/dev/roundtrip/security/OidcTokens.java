@@ -28,7 +28,7 @@ final class OidcTokens {
                 .map(String::strip)
                 .filter(name -> !name.isEmpty())
                 .toList();
-        // Whoever knows Quarkus writes "any" to turn the check off.
+        // In Quarkus, "any" turns the audience check off, so it is refused here.
         if (config.oidcUrl().isPresent() && (audiences.isEmpty() || audiences.equals(List.of("any")))) {
             throw new ConfigurationException("ROUNDTRIP_OIDC_URL needs ROUNDTRIP_OIDC_AUDIENCE, the aud of the tokens"
                     + " that are meant for this service. Without it, the issuer's tokens for any service would pass.");

@@ -12,5 +12,5 @@ public sealed interface Answer {
             boolean approve,
             @Nullable String reason) implements Answer {}
 
-    record Result(@Override String toolUseId, RawJson content, boolean isError) implements Answer {}
+    record CallResult(@Override String toolUseId, RawJson content, boolean isError) implements Answer {}
 }

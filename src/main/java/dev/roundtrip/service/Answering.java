@@ -46,7 +46,7 @@ public record Answering(
             throw Problem.conflict("answer_conflict", "Call " + answer.toolUseId() + " already has another answer.");
         }
         if (reports) {
-            report((Answer.Result) answer, digest);
+            report((Answer.CallResult) answer, digest);
             return;
         }
         if (turn == null || turn.cancelRequested() || waitedTooLong(turn)) {
@@ -66,7 +66,7 @@ public record Answering(
                 String reason = approval.reason() == null ? "." : ": " + approval.reason();
                 decision.append(ToolResults.notRun(turn, decision.now(), call, "Denied by the approver" + reason));
             }
-        } else if (answer instanceof Answer.Result result) {
+        } else if (answer instanceof Answer.CallResult result) {
             var cleaned = PostedResult.cleaned(
                     result.content(),
                     result.isError(),
@@ -79,18 +79,18 @@ public record Answering(
         }
     }
 
-    /** Whether it says what became of a call with an unknown outcome, which may be in any turn of the session. */
+    /** Whether the answer reports on a call with an unknown outcome. That call may be in any turn of the session. */
     boolean isReport(Answer answer) {
         String call = answer.toolUseId();
         CallState own = turn == null ? null : turn.call(call);
         boolean ordinary = (own != null && own.result() == null) || log.answer(id, call, false) != null;
-        return answer instanceof Answer.Result
+        return answer instanceof Answer.CallResult
                 && !ordinary
                 && (decision.state().unknownCalls().unreported(call) != null
                         || decision.state().unknownCalls().reportDigest(call) != null);
     }
 
-    private void report(Answer.Result report, String digest) {
+    private void report(Answer.CallResult report, String digest) {
         UnknownCall unknown =
                 Objects.requireNonNull(decision.state().unknownCalls().unreported(report.toolUseId()));
         decision.append(new Entry.ToolReported(
@@ -104,7 +104,7 @@ public record Answering(
                 digest));
     }
 
-    /** The turn is ended a little after its limit; an approval must not slip in between. */
+    /** A turn is ended shortly after its waiting limit has passed, and must take no approval in that interval. */
     private boolean waitedTooLong(TurnState turn) {
         return turn.isWaiting()
                 && decision.now() - turn.waitingSince() >= limits().waiting().toMillis();

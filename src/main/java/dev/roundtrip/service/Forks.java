@@ -37,7 +37,7 @@ final class Forks {
                 .map(Forks::ofEndedTurns);
     }
 
-    /** Without what belongs to the source alone: its age, spend, idempotency keys, traces and code container. */
+    /** Copies an entry without what belongs only to the source: its age, cost, idempotency keys, traces, container. */
     static Entry copy(Entry entry, long now) {
         return switch (entry.kind()) {
             case SESSION_CREATED -> copy((SessionCreated) entry, now);
@@ -87,7 +87,7 @@ final class Forks {
     private static List<Entry> ofEndedTurns(List<Entry> entries) {
         var ended = new HashSet<>(List.of(""));
         entries.stream().filter(Entry.TurnEnded.class::isInstance).forEach(entry -> ended.add(entry.turn()));
-        // A wait is over once its turn has ended, and its entry names the other session.
+        // Waiting entries are left out: their turns have ended, and they hold the id of the source session.
         return entries.stream()
                 .filter(entry -> ended.contains(entry.turn()) && !(entry instanceof Entry.TurnWaiting))
                 .toList();

@@ -1,9 +1,10 @@
 package dev.roundtrip.service;
 
 /**
- * A change is stored. The events of the turn that follow from it begin at this position of the log.
+ * Confirms that a change to a turn is stored.
  *
- * @param afterTheEnd it was a report on a turn that had ended, so the way that turn ended is not its result
+ * @param position where in the log the events begin that follow from the change
+ * @param afterTheEnd the change was a report on a turn that had already ended, so that ending is not its result
  */
 public record Receipt(String turn, int position, boolean afterTheEnd) {
     Receipt(String turn, int position) {

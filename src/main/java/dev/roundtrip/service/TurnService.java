@@ -1,225 +1,86 @@
 package dev.roundtrip.service;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.roundtrip.cluster.Fleet;
-import dev.roundtrip.json.Json;
-import dev.roundtrip.limit.AgentSlots;
-import dev.roundtrip.limit.MemoryBudget;
-import dev.roundtrip.limit.TurnConfig;
-import dev.roundtrip.log.Ending;
-import dev.roundtrip.log.Entry;
-import dev.roundtrip.log.Entry.Idempotency;
-import dev.roundtrip.log.Entry.SessionCreated;
+import dev.roundtrip.json.Digest;
 import dev.roundtrip.log.Ids;
-import dev.roundtrip.log.SessionKey;
-import dev.roundtrip.log.SessionLog;
-import dev.roundtrip.log.Turn.Status;
-import dev.roundtrip.log.TurnState;
-import dev.roundtrip.loop.Decision;
-import dev.roundtrip.loop.run.SessionRunners;
+import dev.roundtrip.log.Turn;
 import dev.roundtrip.problem.Problem;
 import dev.roundtrip.security.Caller;
-import dev.roundtrip.security.CredentialSeal;
+import dev.roundtrip.security.Scope;
 import dev.roundtrip.store.Session;
-import dev.roundtrip.tool.catalog.Agents;
-import dev.roundtrip.tool.catalog.Toolbox;
+import dev.roundtrip.stream.EventId;
+import dev.roundtrip.stream.EventReader;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What callers can do to a turn. Each completes once the change is in Redis; the session must be open meanwhile. */
+/** Starts, answers and cancels turns. Each call stores its change first, and then lets the caller follow the turn. */
 @Singleton
 public final class TurnService {
-    private static final int MAX_QUEUED_BYTES = 16 << 20;
+    private static final long CANCEL_WAIT_MILLIS = 3000;
 
-    private final SessionRunners runners;
-    private final SessionService openings;
-    private final Agents agents;
-    private final Fleet fleet;
-    private final AgentSlots slots;
-    private final CredentialSeal seal;
-    private final TurnConfig config;
-    private final MemoryBudget heap;
+    private final SessionAccess access;
+    private final TurnChanges changes;
+    private final Viewers viewers;
 
-    TurnService(
-            SessionRunners runners,
-            SessionService openings,
-            Agents agents,
-            Fleet fleet,
-            AgentSlots slots,
-            CredentialSeal seal,
-            TurnConfig config,
-            MemoryBudget heap) {
-        this.runners = runners;
-        this.openings = openings;
-        this.agents = agents;
-        this.fleet = fleet;
-        this.slots = slots;
-        this.seal = seal;
-        this.config = config;
-        this.heap = heap;
+    TurnService(SessionAccess access, TurnChanges changes, Viewers viewers) {
+        this.access = access;
+        this.changes = changes;
+        this.viewers = viewers;
     }
 
-    public Uni<Receipt> accept(Session session, NewTurn request, Caller caller) {
-        String id = Ids.turn();
-        return openings.submit(session.key(), decision -> {
-            // A browser token must not create a session, even if its own is deleted while the turn is being stored.
-            if (!caller.opensSessionOf(
-                    decision.state().exists() ? decision.state().created().at() : -1)) {
-                throw session.key().notFound();
-            }
-            Receipt first = firstUse(session.log(), request.idempotency());
-            if (first != null) {
-                return first;
-            }
-            heap.requireRoom(request.message(), session);
-            return accept(decision, id, request);
-        });
+    /** With an idempotency key the id is not random, because a retry must find the session of the first request. */
+    public static String newSessionId(Caller caller, @Nullable String idempotencyKey) {
+        return idempotencyKey == null ? Ids.session() : "ses_" + Digest.of(List.of(caller.tenant(), idempotencyKey));
     }
 
-    private Receipt accept(Decision decision, String id, NewTurn request) {
-        if (decision.state().exists()) {
-            requireSame(decision.state().created(), request.agent(), request.vars());
-        } else if (request.agent() == null) {
-            throw Problem.invalid("missing_field", "`agent` is required, since this turn creates the session.");
-        } else {
-            openings.open(decision, request.agent(), request.vars());
+    public <T> Uni<T> start(Caller caller, String id, NewTurn turn, Follower<T> follower) {
+        caller.require(Scope.CHAT, id);
+        if (caller.browser() && (turn.vars() != null || turn.upgrade() || turn.outputSchema() != null)) {
+            throw new Problem(403, "forbidden", "A browser token cannot send `vars`, `upgrade` or `output_schema`.");
         }
-        Toolbox toolbox = openings.toolbox(
-                decision.state().key().tenant(), decision.state().created().agent());
-        makeRoom(decision, request.onBusy(), toolbox);
-        int position = decision.state().length();
-        decision.append(new Entry.TurnAccepted(
+        return storeAndFollow(caller, id, session -> changes.accept(session, turn, caller), follower);
+    }
+
+    /** Whether a result is a tool's own or an approver's report shows only in the session, so it is checked there. */
+    public <T> Uni<T> answer(
+            Caller caller,
+            String id,
+            String turn,
+            List<Answer> answers,
+            Map<String, String> credentials,
+            Follower<T> follower) {
+        if (answers.stream().anyMatch(Answer.Approval.class::isInstance)) {
+            caller.require(Scope.APPROVE, id);
+        }
+        return storeAndFollow(
+                caller, id, session -> changes.answer(session, turn, answers, credentials, caller), follower);
+    }
+
+    /** Gives the turn once it has ended, or as it stands after a few seconds. */
+    public Uni<Turn> cancel(Caller caller, String id, String turn) {
+        return access.change(
+                caller,
                 id,
-                decision.now(),
-                request.message(),
-                request.idempotency(),
-                request.outputSchema(),
-                Upgrades.of(decision.state(), request.upgrade(), toolbox, fleet),
-                request.traceparent()));
-        addCredentials(decision, id, request.credentials());
-        return new Receipt(id, position);
+                session -> changes.cancel(session, turn)
+                        .chain(receipt -> new TurnHandle(caller, session, viewers, receipt)
+                                .await(CANCEL_WAIT_MILLIS, Turn.Status::isFinal)));
     }
 
-    private static @Nullable Receipt firstUse(SessionLog log, @Nullable Idempotency idempotency) {
-        SessionLog.FirstUse first = idempotency == null ? null : log.firstUse(idempotency.key());
-        if (idempotency == null || first == null) {
-            return null;
-        }
-        if (!first.body().equals(idempotency.body())) {
-            throw new Problem(
-                    422, "idempotency_key_reused", "This `Idempotency-Key` was first sent with another body.");
-        }
-        return new Receipt(first.turn(), log.acceptedAt(first.turn()));
-    }
-
-    /** What a caller repeats of the session must be as the session has it. */
-    public static void requireSame(SessionCreated session, @Nullable String agent, @Nullable JsonNode vars) {
-        if (agent != null && !agent.equals(session.agent())) {
-            throw Problem.conflict("agent_mismatch", "`agent` differs from the session's, " + session.agent() + ".");
-        }
-        if (vars != null && !Json.canonical(vars).equals(Json.canonical(session.vars()))) {
-            throw Problem.conflict("vars_mismatch", "`vars` differ from those that the session was opened with.");
-        }
-    }
-
-    private void makeRoom(Decision decision, NewTurn.OnBusy onBusy, Toolbox toolbox) {
-        List<TurnState> ahead = decision.state().unfinished();
-        if (ahead.isEmpty()) {
-            slots.requireRoom(toolbox.agent());
-        } else if (onBusy == NewTurn.OnBusy.REJECT) {
-            throw Problem.conflict(
-                    "session_busy", "Turn " + ahead.get(0).id() + " has not ended, and `on_busy` is reject.");
-        } else if (onBusy == NewTurn.OnBusy.INTERRUPT
-                || (onBusy == NewTurn.OnBusy.INTERRUPT_UNLESS_APPROVAL
-                        && !ahead.get(0).involvesApprover())) {
-            ahead.forEach(turn -> cancel(decision, turn));
-        } else if (ahead.size() > config.sessionQueue()) {
-            throw new Problem(
-                    429,
-                    "queue_full",
-                    "The session has " + (ahead.size() - 1) + " turns queued (ROUNDTRIP_SESSION_QUEUE).");
-        } else if (decision.state().queuedBytes() > MAX_QUEUED_BYTES) {
-            throw new Problem(
-                    429, "queue_full", "The session has over " + (MAX_QUEUED_BYTES >> 20) + " MB of messages queued.");
-        }
-    }
-
-    /** Cancelling a turn that has ended changes nothing. */
-    public Uni<Receipt> cancel(Session session, String id) {
-        return runners.submit(session.key(), decision -> {
-            TurnState turn = unfinished(session, decision, id);
-            if (turn != null) {
-                cancel(decision, turn);
-            }
-            return new Receipt(id, session.log().length());
+    /** A caller that could not follow the turn is refused before anything is stored. */
+    private <T> Uni<T> storeAndFollow(
+            Caller caller, String id, Function<Session, Uni<Receipt>> change, Follower<T> follower) {
+        viewers.requireRoom();
+        EventId resumed = follower.resumed();
+        return access.change(caller, id, session -> {
+            Uni<Receipt> stored = resumed.stamp() == 0
+                    ? change.apply(session)
+                    : session.sync()
+                            .chain(() -> EventReader.requireKnown(session, resumed))
+                            .chain(() -> change.apply(session));
+            return stored.chain(receipt -> follower.follow().apply(new TurnHandle(caller, session, viewers, receipt)));
         });
-    }
-
-    /** A started turn is ended by its owner, who may have results in hand. */
-    private static void cancel(Decision decision, TurnState turn) {
-        if (turn.status() == Status.QUEUED) {
-            decision.append(new Entry.TurnEnded(turn.id(), decision.now(), Ending.CANCELLED));
-        } else if (!turn.cancelRequested()) {
-            decision.append(new Entry.CancelRequested(turn.id(), decision.now()));
-        }
-    }
-
-    /** All of the answers are taken, or none. */
-    public Uni<Receipt> answer(
-            Session session, String id, List<Answer> answers, Map<String, String> credentials, Caller caller) {
-        return runners.submit(session.key(), decision -> {
-            SessionLog log = session.log();
-            TurnState turn = unfinished(session, decision, id);
-            Toolbox toolbox = agents.find(decision.state().created().agent());
-            var answering = new Answering(
-                    decision,
-                    log,
-                    id,
-                    turn,
-                    toolbox == null ? null : toolbox.agent(),
-                    credentialsWith(decision, id, credentials),
-                    caller);
-            answers.forEach(answering::take);
-            if (turn == null && answers.stream().anyMatch(answering::isReport)) {
-                return new Receipt(id, log.length(), true);
-            }
-            if (decision.entries().isEmpty()) {
-                return new Receipt(id, log.status(id).isAtRest() ? log.stoppedAt(id) : log.length());
-            }
-            for (Answer answer : answers) {
-                if (answer instanceof Answer.Result result) {
-                    heap.requireRoom(result.content(), session);
-                }
-            }
-            addCredentials(decision, id, credentials);
-            return new Receipt(id, log.length());
-        });
-    }
-
-    /** Null once the turn has ended. */
-    private static @Nullable TurnState unfinished(Session session, Decision decision, String id) {
-        session.requireExists();
-        return session.log().status(id).isFinal() ? null : decision.state().turn(id);
-    }
-
-    private void addCredentials(Decision decision, String turn, Map<String, String> credentials) {
-        if (credentials.isEmpty()) {
-            return;
-        }
-        SessionKey key = decision.state().key();
-        decision.credentials()
-                .put(turn, seal.seal(credentialsWith(decision, turn, credentials), key.tenant(), key.id()));
-    }
-
-    private Map<String, String> credentialsWith(Decision decision, String turn, Map<String, String> more) {
-        SessionKey key = decision.state().key();
-        String earlier = decision.credentials().get(turn);
-        var all = new HashMap<>(earlier == null ? Map.of() : seal.open(earlier, key.tenant(), key.id()));
-        all.putAll(more);
-        return all;
     }
 }

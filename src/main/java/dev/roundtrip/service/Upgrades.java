@@ -14,7 +14,7 @@ final class Upgrades {
 
     /** The prompt to move to, or null to stay. */
     static @Nullable Prompt of(SessionState session, boolean asked, Toolbox toolbox, Fleet fleet) {
-        Prompt current = asked ? SessionService.promptOf(toolbox) : toolbox.prompt();
+        Prompt current = asked ? NewWork.promptOf(toolbox) : toolbox.prompt();
         if (current == null || (current.version().equals(session.prompt().version()) && session.current() == null)) {
             return null;
         }

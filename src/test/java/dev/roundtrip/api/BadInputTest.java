@@ -89,6 +89,14 @@ class BadInputTest {
             {'agent':'plain','message':'Hi','vars':{'a':[]}}         | wrong_type      | vars
             {'agent':'plain','message':'Hi','credentials':{'a':1}}   | wrong_type      | credentials
             {'agent':'plain','message':'Hi','on_busy':'wait'}        | wrong_type      | on_busy
+            {'agent':'plain','message':'Hi','on_busy':0}             | wrong_type      | `on_busy`
+            {'agent':'plain','message':'Hi','upgrade':1}             | wrong_type      | `upgrade`
+            {'agent':'plain','message':'Hi','upgrade':''}            | wrong_type      | `upgrade`
+            {'agent':'plain','message':'Hi','upgrade':' '}           | wrong_type      | `upgrade`
+            {'agent':['plain'],'message':'Hi'}                       | wrong_type      | `agent`
+            {'agent':'plain','message':null}                         | missing_field   | `message`
+            {'agent':'plain','message':'Hi','onBusy':'queue'}        | unknown_field   | on_busy, output_schema
+            {'agent':'plain','message':'Hi','vars':''}               | wrong_type      | `vars`
             {'agent':'plain','message':'Hi','upgrade':'true'}        | wrong_type      | upgrade
             {'agent':'plain','message':'Hi','output_schema':{'type':'object'}} | invalid_schema | properties
             {'agent':'plain','message':'Hi','output_schema':{'type':7}} | invalid_schema | output_schema
@@ -112,6 +120,9 @@ class BadInputTest {
             SESSION/fork    | {'after_turn':'none'}                     | 404 | turn_not_found
             SESSION/fork    | {'id':7}                                  | 400 | wrong_type
             SESSION/tokens  | {'expires_in':0}                          | 400 | wrong_type
+            SESSION/tokens  | {'expires_in':'60'}                       | 400 | wrong_type
+            SESSION/tokens  | {'expires_in':60.0}                       | 400 | wrong_type
+            SESSION/tokens  | {'expires_in':99999999999}                | 400 | wrong_type
             SESSION/tokens  | {'expires_in':1e30}                       | 400 | wrong_type
             SESSION/turns/none/cancel  | {}                             | 404 | turn_not_found
             SESSION/turns/none/answers | {'answers':[{'tool_use_id':'a','content':'x'}]} | 404 | turn_not_found
@@ -125,6 +136,11 @@ class BadInputTest {
             TURN/answers    | {'answers':[{'tool_use_id':'a','content':1},{'tool_use_id':'a','content':1}]} | 400 | repeated_answer
             /v1/sessions?limit=0                 | | 400 | invalid_parameter
             /v1/sessions?limit=99999999999999999 | | 400 | invalid_parameter
+            /v1/sessions?limit=                  | | 400 | invalid_parameter
+            /v1/sessions?limit=%2B5              | | 400 | invalid_parameter
+            /v1/sessions?cursor=                 | | 400 | invalid_cursor
+            SESSION/messages?prompt=yes          | | 400 | invalid_parameter
+            SESSION/messages?before=             | | 400 | invalid_event_id
             /v1/sessions?status=odd              | | 400 | invalid_parameter
             /v1/sessions?cursor=%00              | | 400 | invalid_cursor
             /v1/sessions/%7Ba%7D                 | | 400 | invalid_session_id
@@ -165,12 +181,40 @@ class BadInputTest {
     void anOddHeaderThatDoesNotMatterIsIgnored(String name, String value) {
         Api api = api().with(name, value);
         JsonNode turn = api.post("/v1/turns", "\uFEFF" + HELLO + "\r\n").expect(200);
-        api.get(pathOf(turn)).expect(200);
+        for (String path : List.of(pathOf(turn), "/v1/agents")) {
+            Api.Reply reply = api.get(path);
+            reply.expect(200);
+            assertThat(reply.header("Content-Type")).isEqualTo("application/json");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            {'answers':[{'tool_use_id':'a','approve':true},7]}      | wrong_type    | `answers[1]` must be a JSON object
+            {'answers':{}}                                          | wrong_type    | `answers` must be an array
+            {'answers':[{'content':1}]}                             | missing_field | `answers[0].tool_use_id`
+            {'answers':[{'tool_use_id':'a','content':null}]}        | missing_field | `answers[0].content`
+            {'answers':[{'tool_use_id':'a','contnet':1}]}           | unknown_field | `answers[0].contnet`
+            {'answers':[{'tool_use_id':'a','content':1,'reason':''}]} | unknown_field | `answers[0].reason`
+            {'answers':[{'tool_use_id':'LONG','content':1}]}        | too_long      | `answers[0].tool_use_id`
+            """)
+    void aRefusalNamesTheWholePathOfItsField(String body, String code, String named) {
+        String sent = json(body).replace("LONG", "x".repeat(257));
+        assertThat(api().post("/v1/sessions/s/turns/t/answers", sent).problem(400, code))
+                .contains(named);
+    }
+
+    @Test
+    void aNullCountsAsAbsent() {
+        String nulls = "'vars':null,'credentials':null,'on_busy':null,'output_schema':null,'upgrade':null";
+        api().post("/v1/turns", json("{'agent':'plain','message':'Hi'," + nulls + "}"))
+                .expect(200);
     }
 
     @Test
     void anOddHeaderThatMattersIsRefused() {
         String path = "/v1/sessions/" + Api.freshId();
+        api().with("Idempotency-Key", "").post(path + "/turns", HELLO).problem(400, "invalid_header");
         api().with("Idempotency-Key", "k".repeat(257))
                 .post(path + "/turns", HELLO)
                 .problem(400, "invalid_header");

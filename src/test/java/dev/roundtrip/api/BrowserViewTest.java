@@ -10,11 +10,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.roundtrip.api.body.BodyBinder;
+import dev.roundtrip.api.body.TurnRequest;
 import dev.roundtrip.log.SessionKey;
 import dev.roundtrip.security.Caller;
 import dev.roundtrip.security.Scope;
 import dev.roundtrip.service.NewTurn;
-import dev.roundtrip.service.TurnService;
+import dev.roundtrip.service.TurnChanges;
 import dev.roundtrip.store.Sessions;
 import dev.roundtrip.testing.Api;
 import dev.roundtrip.testing.FakeReply;
@@ -35,7 +37,7 @@ class BrowserViewTest {
     Sessions sessions;
 
     @Inject
-    TurnService turns;
+    TurnChanges turns;
 
     private static Chat opened(FakeReply... replies) {
         var chat = new Chat("plain", replies);
@@ -119,7 +121,8 @@ class BrowserViewTest {
     void itCreatesNoSessionEvenPastTheFirstCheck() {
         var key = SessionKey.of("shop", Api.freshId());
         var browser = new Caller("shop", "browser", Set.of(Scope.CHAT), key.id(), 42, Long.MAX_VALUE);
-        NewTurn request = Requests.turn(Api.message("plain", "Hi"), null, null);
+        NewTurn request = BodyBinder.bind(Api.message("plain", "Hi"), TurnRequest.class, "")
+                .toNewTurn(null, null);
         var accepted = sessions.using(key, session -> turns.accept(session, request, browser));
         assertThatThrownBy(() -> accepted.await().atMost(Duration.ofSeconds(30)))
                 .hasMessageContaining("no session");

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Generates a client from the running service, and runs the example in docs/clients.md with it. */
+/** Generates clients from the running service, and runs the examples in docs/clients.md with them. */
 @EnabledIfSystemProperty(named = "openapi.generator", matches = ".+", disabledReason = "Needs -Pgenerated-client")
 class GeneratedClientIT {
     private static final String KEY = "a-key-for-the-generated-client";
@@ -23,11 +23,9 @@ class GeneratedClientIT {
     Path folder;
 
     @Test
-    void aGeneratedClientCompilesAndRunsATurn() throws Exception {
-        try (var service =
-                ServiceProcess.start(Map.of("QUARKUS_PROFILE", "demo", "ROUNDTRIP_API_KEYS", "shop:" + KEY))) {
-            Files.copy(Path.of(System.getProperty("openapi.generator")), folder.resolve("openapi-generator-cli.jar"));
-            run(service, "sh", "-ec", Page.example("openapi-generator-cli.jar"));
+    void aGeneratedJavaClientCompilesAndRunsATurn() throws Exception {
+        try (var service = demo()) {
+            generate(service, "-g java");
             Files.writeString(folder.resolve("Weather.java"), Page.example("class Weather"));
             String classpath = "classes" + File.pathSeparator + System.getProperty("java.class.path");
             var javac = new ArrayList<>(
@@ -40,6 +38,33 @@ class GeneratedClientIT {
             assertThat(run(service, "java", "-cp", classpath, "Weather"))
                     .contains("completed: In Oslo it is 4", "78% humidity", "ToolCompletedEvent", "TurnStoppedEvent");
         }
+    }
+
+    /** Needs the TypeScript compiler that {@code npm ci} installs in src. */
+    @Test
+    void aGeneratedTypeScriptClientCompilesStrictlyAndRunsATurn() throws Exception {
+        try (var service = demo()) {
+            generate(service, "-g typescript-fetch");
+            Files.writeString(folder.resolve("weather.ts"), Page.example("new TurnsApi(configuration)") + """
+                    declare const process: { env: Record<string, string> };
+                    weather(process.env.URL, process.env.KEY);
+                    """);
+            String tsc = Path.of("src/node_modules/.bin/tsc").toAbsolutePath().toString();
+            run(service, tsc, "--strict", "--target", "es2022", "--module", "nodenext", "weather.ts");
+
+            assertThat(run(service, "node", "weather.js"))
+                    .contains("completed: In Oslo it is 4", "tool.completed get_weather");
+        }
+    }
+
+    private static ServiceProcess demo() {
+        return ServiceProcess.start(Map.of("QUARKUS_PROFILE", "demo", "ROUNDTRIP_API_KEYS", "shop:" + KEY));
+    }
+
+    /** Runs the page's command that holds this text. */
+    private void generate(ServiceProcess service, String command) throws Exception {
+        Files.copy(Path.of(System.getProperty("openapi.generator")), folder.resolve("openapi-generator-cli.jar"));
+        run(service, "sh", "-ec", Page.example(command));
     }
 
     private String run(ServiceProcess service, String... command) throws Exception {

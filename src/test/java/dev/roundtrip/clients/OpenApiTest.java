@@ -21,7 +21,7 @@ import java.util.TreeSet;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The document at /q/openapi is written by hand, so this holds it to the service. */
+/** Holds the generated document at /q/openapi to what the service really does. */
 @QuarkusTest
 class OpenApiTest {
     private static final String HISTORY = """
@@ -67,6 +67,48 @@ class OpenApiTest {
         }
 
         assertThat(contract.operations()).containsExactlyElementsOf(routes);
+    }
+
+    /** A generated client makes methods and classes of these names, and takes the parameters by position. */
+    @Test
+    void itKeepsTheNamesThatGeneratedClientsUse() {
+        var signatures = document.findParents("operationId").stream()
+                .map(operation -> operation.path("operationId").asText()
+                        + operation
+                                .path("parameters")
+                                .valueStream()
+                                .map(parameter -> parameter.path("name").asText())
+                                .toList());
+        assertThat(signatures)
+                .contains(
+                        "startTurnInNewSession[Idempotency-Key, Prefer, Last-Event-ID, after, traceparent]",
+                        "startTurn[id, Idempotency-Key, Prefer, Last-Event-ID, after, traceparent]",
+                        "listTurns[id, cursor, limit]",
+                        "getTurn[id, turn, Prefer]",
+                        "cancelTurn[id, turn]",
+                        "answerTurn[id, turn, Prefer, Last-Event-ID, after]",
+                        "createSession[]",
+                        "listSessions[status, cursor, limit]",
+                        "getSession[id]",
+                        "deleteSession[id]",
+                        "forkSession[id]",
+                        "createBrowserToken[id]",
+                        "listEvents[id, Last-Event-ID, after, limit]",
+                        "getContext[id, before, prompt]",
+                        "getTranscript[id, cursor, limit]",
+                        "checkTranscript[]",
+                        "listAgents[]",
+                        "getAgent[name]",
+                        "runAgUi[name, traceparent]");
+        assertThat(document.at("/components/schemas").fieldNames()).toIterable().containsExactlyInAnyOrder("""
+                Problem SessionId Vars Credentials Block Content Message Usage Repair NewTurn Answers Answer Turn
+                PendingCall UnknownCall CallOutcome TurnError TurnPage NewSession Fork Session SessionPage
+                NewBrowserToken BrowserToken Context History TranscriptCheck Violation Label CallPair Transcript
+                TranscriptMessage ModelCall ContextChange ContextSize AgentList Agent Tool RunAgentInput EventStream
+                EventPage Event Moment TurnAcceptedEvent StartedEvent DeltaEvent ModelDiscardedEvent
+                ModelCompletedEvent ToolStartedEvent ToolAnsweredEvent ToolCompletedEvent ToolReportedEvent
+                ContextCompactedEvent ContextRepairedEvent TurnStoppedEvent""".split(
+                        "\\s+"));
     }
 
     @Test

@@ -36,7 +36,9 @@ class AuthenticationTest {
             router.route(CALLER)
                     .handler(context -> context.response()
                             .putHeader("Content-Type", "application/json")
-                            .end(RawJson.of(Caller.of(context)).toString()));
+                            .end(RawJson.of(Authentication.callerOf(context)).toString()));
+            router.route("/undeclared").handler(context -> context.end("Served"));
+            router.route("/q/undeclared").handler(context -> context.end("Served"));
         }
     }
 
@@ -65,8 +67,27 @@ class AuthenticationTest {
     }
 
     @Test
+    void aPathThatIsNotOpenedByNameIsDeniedToEveryone() {
+        for (String path : List.of("/undeclared", "/q/undeclared", "/console/../undeclared", "/v1-undeclared")) {
+            denied(given().urlEncodingEnabled(false)
+                    .auth()
+                    .oauth2(KEY)
+                    .get(path)
+                    .then());
+        }
+        denied(given().get("/undeclared").then());
+    }
+
+    @Test
+    void aRouteThatDeclaresNoPermissionIsDeniedToEveryone() {
+        denied(given().auth().oauth2(KEY).get("/v1/undeclared").then());
+        given().auth().oauth2(KEY).get("/v1/undeclared/but-this").then().statusCode(204);
+    }
+
+    @Test
     void probesAndMetricsNeedNoCallerAndIgnoreAStrayToken() {
-        for (String path : List.of("/q/health/live", "/q/metrics", "/q/openapi")) {
+        for (String path :
+                List.of("/", "/console/main.js", "/q/health", "/q/health/live", "/q/metrics", "/q/openapi")) {
             given().get(path).then().statusCode(200);
             given().header("Authorization", "Bearer a.b.c").get(path).then().statusCode(200);
         }
@@ -179,6 +200,10 @@ class AuthenticationTest {
         return given().headers("Origin", origin, "Access-Control-Request-Method", "POST")
                 .options(CALLER)
                 .then();
+    }
+
+    private static void denied(ValidatableResponse response) {
+        response.statusCode(404).contentType("application/problem+json").body("code", equalTo("not_found"));
     }
 
     private static void refused(ValidatableResponse response, String cause) {

@@ -37,7 +37,8 @@ class KeylessTest {
                                                 "code",
                                                 identity.isAnonymous()
                                                         ? "open"
-                                                        : Caller.of(context).tenant())
+                                                        : Authentication.callerOf(context)
+                                                                .tenant())
                                         .toString()),
                                 refusal -> authentication
                                         .sendChallenge(context)

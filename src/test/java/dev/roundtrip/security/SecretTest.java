@@ -33,7 +33,7 @@ class SecretTest {
         caller.require(Scope.CHAT, "s1");
         refused(() -> caller.require(Scope.APPROVE, "s1"), 403, "approve");
         for (Scope scope : Scope.values()) {
-            refused(() -> caller.require(scope), 403, "browser token");
+            assertThat(Permissions.heldBy(caller, scope.label())).isFalse();
             refused(() -> caller.require(scope, "s2"), 404, "There is no session s2.");
         }
     }
@@ -41,9 +41,10 @@ class SecretTest {
     @Test
     void aKeyIsHeldToItsScopes() {
         var reader = new Caller("shop", "key-1", Set.of(Scope.READ));
-        reader.require(Scope.READ);
+        assertThat(Permissions.heldBy(reader, Permissions.READ)).isTrue();
         reader.require(Scope.READ, "any");
-        refused(() -> reader.require(Scope.CHAT), 403, "scope chat");
+        assertThat(Permissions.heldBy(reader, Permissions.CHAT)).isFalse();
+        assertThat(Permissions.heldBy(reader, Permissions.BROWSER_TOKEN)).isFalse();
         refused(() -> reader.require(Scope.APPROVE, "any"), 403, "scope approve");
     }
 

@@ -1,10 +1,13 @@
 package dev.roundtrip.api.agui;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.roundtrip.api.Body;
-import dev.roundtrip.api.Requests;
+import dev.roundtrip.api.body.BodyBinder;
+import dev.roundtrip.api.body.JsonBody;
+import dev.roundtrip.api.body.UserCredentials;
+import dev.roundtrip.api.body.Vars;
 import dev.roundtrip.conversation.UserContent;
 import dev.roundtrip.json.Digest;
 import dev.roundtrip.json.Json;
@@ -17,56 +20,63 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * AG-UI's {@code RunAgentInput}. A client sends the whole conversation with every run, and the log tells what in it is
- * new. The protocol asks that unknown fields be ignored.
+ * A checked {@link RunAgentInput}. A client sends the whole conversation with every run, so its messages are compared
+ * with the session's log to find the new ones.
  *
  * @param prompts the last user message, after any others that the assistant has not replied to
  * @param replied whether an assistant message follows them
  */
-record RunInput(
+public record RunInput(
         String threadId,
         String runId,
         List<ObjectNode> messages,
-        List<Prompt> prompts,
+        List<UserPrompt> prompts,
         boolean replied,
         List<Resume> resume,
         @Nullable JsonNode vars,
-        Map<String, String> credentials) {
-    private static final int MAX_ID = 256;
-
+        Map<String, String> credentials)
+        implements JsonBody {
     /** A user message. Its id serves as the idempotency key of its turn. */
-    record Prompt(Idempotency idempotency, RawJson blocks) {}
+    record UserPrompt(Idempotency idempotency, RawJson blocks) {}
 
-    /** With neither a decision nor {@code cancelled}, it only asks how things stand. */
+    /** An answer to an interrupt. If it is neither a decision nor cancelled, it only asks for the turn's state. */
     record Resume(
             String interruptId,
             boolean cancelled,
             @Nullable Boolean approved,
             @Nullable String reason) {}
 
-    static RunInput of(JsonNode json) {
-        Body body = lenient(json, "", "threadId", "runId", "messages", "resume");
-        body.required("messages", body.value("messages"));
-        List<ObjectNode> messages = list(body, "messages", RunInput::message);
-        JsonNode props = json.path("forwardedProps");
-        Body forwarded = lenient(props.isObject() ? props : Json.object(), "forwardedProps.", "vars", "credentials");
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    static RunInput of(RunAgentInput given) {
+        List<ObjectNode> messages = given.messages();
+        for (int i = 0; i < messages.size(); i++) {
+            BodyBinder.bind(messages.get(i), RunAgentInput.MessageHead.class, "messages[" + i + "]");
+        }
+        var resume = new ArrayList<Resume>();
+        if (given.resume() != null) {
+            given.resume().forEach(entry -> resume.add(resume(entry, "resume[" + resume.size() + "].payload")));
+        }
+        JsonNode props = given.forwardedProps();
+        var forwarded = BodyBinder.bind(
+                props != null && props.isObject() ? props : Json.object(),
+                RunAgentInput.ForwardedProps.class,
+                "forwardedProps");
         int lastUser = lastIndex(messages, "user", messages.size());
         return new RunInput(
-                id(body, "threadId"),
-                id(body, "runId"),
+                given.threadId(),
+                given.runId(),
                 messages,
                 prompts(messages, lastUser),
                 lastIndex(messages, "assistant", messages.size()) > lastUser,
-                list(body, "resume", RunInput::resume),
-                Requests.vars(forwarded),
-                Requests.credentials(forwarded));
+                resume,
+                Vars.valuesOf(forwarded.vars()),
+                UserCredentials.valuesOf(forwarded.credentials()));
     }
 
-    /** Lets go of the files in messages that were replied to before the prompts, and tells their size. */
+    /** Removes the inline files from the messages that come before the prompts, and returns their total size. */
     long dropOldFiles() {
         int lastReply = lastIndex(messages, "assistant", lastIndex(messages, "user", messages.size()));
         return messages.subList(0, lastReply + 1).stream()
@@ -118,12 +128,12 @@ record RunInput(
         return RawJson.of(blocks);
     }
 
-    /** Whether the user has walked away from all that was asked. */
+    /** Whether the input cancels every interrupt that it names. */
     boolean abandons() {
         return !resume.isEmpty() && resume.stream().allMatch(Resume::cancelled);
     }
 
-    /** Beside an answer to another, a cancelled interrupt is a denial. */
+    /** A cancelled interrupt counts as a denial if the same input answers another interrupt. */
     List<Answer.Approval> approvals() {
         return resume.stream()
                 .filter(entry -> entry.cancelled() ? !abandons() : entry.approved() != null)
@@ -132,8 +142,8 @@ record RunInput(
                 .toList();
     }
 
-    /** What the client's tool message says to this call. */
-    Optional<Answer.Result> result(String toolCallId) {
+    /** The result that the client gave for this call, in a tool message. */
+    Optional<Answer.CallResult> result(String toolCallId) {
         return messages.stream()
                 .filter(message -> hasRole(message, "tool")
                         && message.path("toolCallId").asText().equals(toolCallId))
@@ -143,7 +153,7 @@ record RunInput(
                     JsonNode content = error.isEmpty()
                             ? Parts.toBlocks(message.path("content"))
                             : message.textNode((error + "\n" + Parts.text(message.path("content"))).strip());
-                    return new Answer.Result(
+                    return new Answer.CallResult(
                             toolCallId, UserContent.result(content, !error.isEmpty()), !error.isEmpty());
                 });
     }
@@ -154,8 +164,8 @@ record RunInput(
         return "run " + runId;
     }
 
-    private static List<Prompt> prompts(List<ObjectNode> messages, int last) {
-        var prompts = new ArrayList<Prompt>();
+    private static List<UserPrompt> prompts(List<ObjectNode> messages, int last) {
+        var prompts = new ArrayList<UserPrompt>();
         for (int i = lastIndex(messages, "assistant", last) + 1; i <= last; i++) {
             try {
                 if (hasRole(messages.get(i), "user")) {
@@ -171,46 +181,22 @@ record RunInput(
         return prompts;
     }
 
-    private static Prompt prompt(JsonNode message) {
+    private static UserPrompt prompt(JsonNode message) {
         RawJson blocks = UserContent.message(Parts.toBlocks(message.path("content")));
-        return new Prompt(new Idempotency(keyOf(message), Digest.of(blocks)), blocks);
+        return new UserPrompt(new Idempotency(keyOf(message), Digest.of(blocks)), blocks);
     }
 
     private static String keyOf(JsonNode message) {
         return Digest.of(List.of("ag-ui", message.path("id").asText()));
     }
 
-    private static ObjectNode message(JsonNode json, String path) {
-        Body message = lenient(json, path, "id", "role");
-        id(message, "id");
-        id(message, "role");
-        return (ObjectNode) json;
-    }
-
-    private static Resume resume(JsonNode json, String path) {
-        Body entry = lenient(json, path, "interruptId", "status", "payload");
-        String id = id(entry, "interruptId");
-        String status = id(entry, "status");
-        if (!status.equals("resolved") && !status.equals("cancelled")) {
-            throw Problem.invalid("wrong_type", "`" + path + "status` must be resolved or cancelled.");
+    private static Resume resume(RunAgentInput.ResumeEntry entry, String payloadPath) {
+        boolean cancelled = entry.status().equals("cancelled");
+        if (cancelled || entry.payload() == null || entry.payload().isNull()) {
+            return new Resume(entry.interruptId(), cancelled, null, null);
         }
-        JsonNode given = entry.value("payload");
-        if (status.equals("cancelled") || given == null) {
-            return new Resume(id, status.equals("cancelled"), null, null);
-        }
-        // Strict, since an approver who edits the arguments must not have the original ones run.
-        Body payload = Body.nested(given, path + "payload.", "approved", "reason");
-        payload.required("approved", payload.value("approved"));
-        return new Resume(id, false, payload.flag("approved"), payload.text("reason", Requests.MAX_REASON));
-    }
-
-    private static <T> List<T> list(Body body, String field, BiFunction<JsonNode, String, T> reader) {
-        JsonNode given = body.typed(field, JsonNode::isArray, "an array");
-        var items = new ArrayList<T>();
-        if (given != null) {
-            given.forEach(item -> items.add(reader.apply(item, field + "[" + items.size() + "].")));
-        }
-        return items;
+        var payload = BodyBinder.bind(entry.payload(), RunAgentInput.ApprovalPayload.class, payloadPath);
+        return new Resume(entry.interruptId(), false, payload.approved(), payload.reason());
     }
 
     private static int lastIndex(List<ObjectNode> messages, String role, int before) {
@@ -223,19 +209,5 @@ record RunInput(
 
     private static boolean hasRole(JsonNode message, String role) {
         return message.path("role").asText().equals(role);
-    }
-
-    private static String id(Body body, String field) {
-        return body.required(field, body.text(field, MAX_ID));
-    }
-
-    /** Reads these fields, and ignores any others. */
-    private static Body lenient(JsonNode json, String path, String... fields) {
-        if (!json.isObject()) {
-            return Body.nested(json, path);
-        }
-        ObjectNode known = Json.object();
-        List.of(fields).forEach(field -> known.set(field, json.get(field)));
-        return Body.nested(known, path, fields);
     }
 }

@@ -13,8 +13,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages that a client has, and the events that change them. It sends nothing that the client already has, so a
- * turn can be told from its start in every run.
+ * The messages that a client has, and the events that change them. It sends nothing that the client already has, so
+ * every run can replay a turn from its start.
  */
 final class Screen {
     /** The two kinds of streamed message. */
@@ -76,7 +76,7 @@ final class Screen {
         said.clear();
     }
 
-    /** Only a snapshot can take a message back. */
+    /** Removes the discarded reply with a snapshot of all messages, since AG-UI has no event that deletes one. */
     void discardReply() {
         endReply();
         boolean shown = messages.remove(reply) != null;

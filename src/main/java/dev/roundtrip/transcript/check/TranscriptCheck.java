@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 
 /** Which of the Messages API's rules a history breaks, causes first, and what each of its messages is. */
+@Schema(description = "Which rules of the Messages API a history breaks, and what each of its messages is.")
 public record TranscriptCheck(
         boolean valid, int modelCalls, int toolCalls, List<Violation> problems, List<Label> messages) {
     private static final Pattern MESSAGE_INDEX = Pattern.compile("messages\\[(\\d+)]");

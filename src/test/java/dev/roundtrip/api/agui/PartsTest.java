@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.roundtrip.api.body.BodyBinder;
 import org.junit.jupiter.api.Test;
 
 class PartsTest {
@@ -44,10 +45,10 @@ class PartsTest {
     void aRunKeepsOnlyTheFilesOfItsOwnPrompt() {
         String content = """
                 [{"type": "document", "source": {"type": "data", "value": "SGkh", "mimeType": "text/plain"}}]""";
-        RunInput input = RunInput.of(json("""
+        RunInput input = BodyBinder.bind(json("""
                 {"threadId": "t", "runId": "r", "messages": [
                   {"id": "1", "role": "user", "content": %s}, {"id": "2", "role": "assistant"},
-                  {"id": "3", "role": "user", "content": %s}, {"id": "4", "role": "assistant"}]}""".formatted(content, content)));
+                  {"id": "3", "role": "user", "content": %s}, {"id": "4", "role": "assistant"}]}""".formatted(content, content)), RunInput.class, "");
 
         assertThat(input.dropOldFiles()).isEqualTo(4);
         assertThat(Parts.text(input.messages().get(0).path("content"))).isEqualTo("[document]");

@@ -204,13 +204,13 @@ class RandomSessionsTest {
                     .findFirst()
                     .map(call -> call.asked().needs() == Needs.APPROVAL
                             ? new Answer.Approval(call.call().id(), random.nextInt(4) > 0, model.pick(null, "Why not."))
-                            : new Answer.Result(call.call().id(), content(), false))
+                            : new Answer.CallResult(call.call().id(), content(), false))
                     .ifPresent(world::answer);
         }
 
         private void report() {
             world.state.unknownCalls().allHolding().stream()
-                    .map(unknown -> new Answer.Result(
+                    .map(unknown -> new Answer.CallResult(
                             unknown.call().id(),
                             Blocks.text(model.pick("Paid.", RandomModel.REJECTED)),
                             random.nextBoolean()))

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.roundtrip.api.EventStream;
 import dev.roundtrip.api.agui.Screen.Voice;
+import dev.roundtrip.api.sse.EventFormat;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
 import dev.roundtrip.log.SessionLog;
@@ -26,10 +26,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A turn's events, after those of any that it was queued behind, as an AG-UI run. Messages are named by their place in the log, so they have the same ids in every
- * run and on every replica.
+ * Writes a turn's events as an AG-UI run, after the events of any turns that it was queued behind. A message's id comes
+ * from its place in the log, so it is the same in every run and on every replica.
  */
-final class Run implements EventStream.Format {
+final class RunFormat implements EventFormat {
     private static final JsonNode APPROVAL_SCHEMA = Json.read("""
             {"type": "object", "required": ["approved"], "additionalProperties": false,
              "properties": {"approved": {"type": "boolean"}, "reason": {"type": "string"}}}
@@ -42,13 +42,13 @@ final class Run implements EventStream.Format {
     private final Predicate<String> isClientTool;
     private final Screen screen;
     private final List<ObjectNode> outbox = new ArrayList<>();
-    /** By call. A browser token sees only those of client tools. */
+    /** The arguments of each tool call, by the call's id. A browser token sees only those of client tools. */
     private final Map<String, String> arguments = new HashMap<>();
 
     private boolean finished;
 
-    /** The last of the turns that it may show is its own. */
-    Run(RunInput input, SessionLog log, List<String> shown, Predicate<String> isClientTool) {
+    /** {@code shown} lists the turns that the caller may see. The last of them is the run's own. */
+    RunFormat(RunInput input, SessionLog log, List<String> shown, Predicate<String> isClientTool) {
         this.input = input;
         this.log = log;
         this.shown = shown;
@@ -87,7 +87,7 @@ final class Run implements EventStream.Format {
         flush(frames);
     }
 
-    /** A client takes a stream that merely ends for a success. */
+    /** Sends an error if the run is unfinished, because a client treats a stream that just ends as a success. */
     @Override
     public void close(Buffer frames) {
         if (!finished) {

@@ -1,41 +1,26 @@
-package dev.roundtrip.api;
+package dev.roundtrip.api.sse;
 
-import dev.roundtrip.json.Json;
-import dev.roundtrip.stream.Event;
-import dev.roundtrip.stream.EventId;
-import dev.roundtrip.stream.EventReader;
+import dev.roundtrip.service.EventFeed;
+import dev.roundtrip.service.Viewer;
 import dev.roundtrip.stream.EventReader.Item;
+import io.smallrye.mutiny.Uni;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.time.Duration;
 import java.util.List;
 
-/** One SSE response. It reads on only when the socket has taken what it wrote, so a slow viewer costs no memory. */
-public final class EventStream {
-    static final String MEDIA_TYPE = "text/event-stream";
-
-    /** Writes an event as any number of SSE frames. */
-    public interface Format {
-        void write(EventId id, Event event, Buffer frames);
-
-        /** Adds any last frames. The stream may be ending before its turn has. */
-        default void close(Buffer frames) {}
-    }
-
-    static final Format NATIVE =
-            (id, event, frames) -> frames.appendString("id: " + id + "\nevent: " + event.type() + "\ndata: ")
-                    .appendBytes(Json.bytes(event))
-                    .appendString("\n\n");
-
+/** One SSE response. It reads further events only when the socket has room, so a slow viewer costs no memory. */
+public final class EventStream implements Viewer {
     private static final String HEARTBEAT = ":\n\n";
 
-    private final Exchange exchange;
+    private final HttpServerRequest request;
     private final HttpServerResponse response;
-    private final EventReader reader;
-    private final Format format;
-    private final Duration stall;
+    private final EventFeed feed;
+    private final EventFormat format;
     private final Runnable onEnd;
     private boolean reading;
     private boolean pumping;
@@ -44,43 +29,51 @@ public final class EventStream {
     private boolean ended;
     private long fullSince;
 
-    EventStream(Exchange exchange, EventReader reader, Format format, Duration stall, Runnable onEnd) {
-        this.exchange = exchange;
-        this.response = exchange.http().response();
-        this.reader = reader;
+    private EventStream(HttpServerRequest request, EventFeed feed, EventFormat format, Runnable onEnd) {
+        this.request = request;
+        this.response = request.response();
+        this.feed = feed;
         this.format = format;
-        this.stall = stall;
         this.onEnd = onEnd;
     }
 
-    void start() {
+    /** Answers the request with the feed's events, and completes when the stream has ended. */
+    public static Uni<Void> send(HttpServerRequest request, EventFeed feed, EventFormat format) {
+        return request.method().equals(HttpMethod.HEAD)
+                ? Uni.createFrom().voidItem()
+                : feed.follow(onEnd -> new EventStream(request, feed, format, onEnd));
+    }
+
+    @Override
+    public void start() {
         response.setChunked(true)
-                .putHeader("Content-Type", MEDIA_TYPE)
+                .putHeader("Content-Type", "text/event-stream")
                 .putHeader("Cache-Control", "no-cache, no-transform")
                 .putHeader("X-Accel-Buffering", "no")
-                .drainHandler(drained -> pump());
-        pump();
+                .drainHandler(drained -> onChange());
+        onChange();
         if (!ended && !response.headWritten()) {
-            send(Buffer.buffer(HEARTBEAT));
+            emit(Buffer.buffer(HEARTBEAT));
         }
     }
 
-    /** The session has changed, or the socket has room again. */
-    void pump() {
+    /** Writes all that can be written. It is also called when the socket has room again. */
+    @Override
+    public void onChange() {
         stale = true;
         if (pumping) {
             return;
         }
         pumping = true;
         while (stale && !reading && !ended) {
-            if (response.closed() || reader.isDone()) {
+            if (response.closed() || feed.isDone()) {
                 end();
             } else if (response.writeQueueFull()) {
                 break;
             } else {
                 stale = false;
                 reading = true;
-                reader.next().subscribe().with(this::write, failure -> end());
+                feed.next().subscribe().with(this::write, failure -> end());
             }
         }
         pumping = false;
@@ -91,28 +84,28 @@ public final class EventStream {
         fullSince = 0;
         Buffer frames = Buffer.buffer(256 * items.size());
         for (Item item : items) {
-            exchange.visible(item.event()).ifPresent(event -> format.write(item.id(), event, frames));
+            format.write(item.id(), item.event(), frames);
         }
-        if (reader.isDone()) {
+        if (feed.isDone()) {
             end(frames);
             return;
         }
         if (frames.length() > 0) {
-            send(frames);
+            emit(frames);
         }
-        if (stale || reader.isBehind()) {
-            pump();
+        if (stale || feed.isBehind()) {
+            onChange();
         }
     }
 
-    /** Comes twice in each heartbeat interval. */
-    void tick() {
+    @Override
+    public void tick(Duration stall) {
         long now = System.currentTimeMillis();
-        if (response.closed() || now >= exchange.caller().expiresAt()) {
+        if (response.closed() || feed.hasExpired()) {
             end();
         } else if (!response.writeQueueFull()) {
             if (quiet) {
-                send(Buffer.buffer(HEARTBEAT));
+                emit(Buffer.buffer(HEARTBEAT));
             }
             quiet = true;
             fullSince = 0;
@@ -123,14 +116,15 @@ public final class EventStream {
         }
     }
 
-    private void send(Buffer frames) {
+    private void emit(Buffer frames) {
         quiet = false;
         if (!ended && !response.closed()) {
             response.write(frames);
         }
     }
 
-    void end() {
+    @Override
+    public void end() {
         end(Buffer.buffer(0));
     }
 
@@ -148,10 +142,10 @@ public final class EventStream {
     /** An orderly close would wait for the viewer to read what is queued. */
     private void drop() {
         ended = true;
-        if (exchange.http().request().version() == HttpVersion.HTTP_2) {
+        if (request.version() == HttpVersion.HTTP_2) {
             response.reset();
         } else {
-            var unused = ((ConnectionBase) exchange.http().request().connection())
+            var unused = ((ConnectionBase) request.connection())
                     .channelHandlerContext()
                     .close();
         }
