@@ -20,9 +20,12 @@ public final class KeyCase {
                         .map(name -> "the key " + key + " must be written " + name);
     }
 
-    /** The first mismatch, at any depth, with a property that the schema declares in that place. */
-    public static Optional<String> mismatch(JsonNode value, Schema schema) {
-        return search(value, Shape.of(List.of(schema.source())));
+    /** The schema's own violations, or else the first key, at any depth, that differs from a property only in case. */
+    public static List<String> violations(JsonNode value, Schema schema) {
+        List<String> own = schema.violations(value);
+        return own.isEmpty()
+                ? search(value, Shape.of(List.of(schema.source()))).stream().toList()
+                : own;
     }
 
     private static Optional<String> search(JsonNode value, Shape shape) {

@@ -6,25 +6,25 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.regex.Pattern;
 
-/** Where model calls go, and the key that opens it. */
+/** Where model calls go, and the API key to send. */
 final class ApiEndpoint {
     private static final Pattern KEY = Pattern.compile("[ -~]+");
     /** Anything shorter is a placeholder, and hiding it would garble ordinary words. */
     private static final int SHORTEST_SECRET = 8;
 
-    private final boolean tls;
-    private final String host;
-    private final int port;
-    private final String path;
+    private final RequestOptions post;
     private final String key;
     private final boolean scripted;
 
     ApiEndpoint(String baseUrl, String key, boolean scripted) {
         URI base = parse(baseUrl.strip());
-        this.tls = base.getScheme().equalsIgnoreCase("https");
-        this.host = base.getHost();
-        this.port = base.getPort() >= 0 ? base.getPort() : tls ? 443 : 80;
-        this.path = base.getRawPath().replaceFirst("(/v1)?/*$", "") + "/v1/messages";
+        boolean tls = base.getScheme().equalsIgnoreCase("https");
+        this.post = new RequestOptions()
+                .setMethod(HttpMethod.POST)
+                .setSsl(tls)
+                .setHost(base.getHost())
+                .setPort(base.getPort() >= 0 ? base.getPort() : tls ? 443 : 80)
+                .setURI(base.getRawPath().replaceFirst("(/v1)?/*$", "") + "/v1/messages");
         this.key = key.strip();
         this.scripted = scripted;
         if (!KEY.matcher(this.key).matches()) {
@@ -48,12 +48,7 @@ final class ApiEndpoint {
     }
 
     RequestOptions post() {
-        return new RequestOptions()
-                .setMethod(HttpMethod.POST)
-                .setSsl(tls)
-                .setHost(host)
-                .setPort(port)
-                .setURI(path);
+        return new RequestOptions(post);
     }
 
     String credential(String header) {

@@ -1,8 +1,12 @@
 package dev.roundtrip.model;
 
+import static dev.roundtrip.model.ModelOutcome.FailureKind.FATAL;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.TRANSIENT;
+
 import dev.roundtrip.model.ModelOutcome.Failed;
 import dev.roundtrip.model.ModelOutcome.FailureKind;
 import dev.roundtrip.model.ModelOutcome.Replied;
+import dev.roundtrip.outbound.Timeouts;
 import dev.roundtrip.runtime.EventLoop;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.Future;
@@ -117,7 +121,7 @@ final class ApiExchange {
         heardAt = System.nanoTime();
         received += chunk.length();
         if (received > config.maxReplyBytes()) {
-            fail(FailureKind.FATAL, "model_reply_too_large", "The reply is over " + config.maxReplyBytes() + " bytes.");
+            fail(FATAL, "model_reply_too_large", "The reply is over " + config.maxReplyBytes() + " bytes.");
         } else if (!settled) {
             assemble(() -> body.feed(chunk));
         }
@@ -128,7 +132,7 @@ final class ApiExchange {
         if (!settled) {
             assemble(body::end);
         }
-        fail(FailureKind.TRANSIENT, "model_stream_cut", "The model's stream ended before message_stop.");
+        fail(TRANSIENT, "model_stream_cut", "The model's stream ended before message_stop.");
     }
 
     private interface Reading {
@@ -144,7 +148,7 @@ final class ApiExchange {
         } catch (NoReply e) {
             fail(e.error());
         } catch (IOException e) {
-            fail(FailureKind.TRANSIENT, "model_bad_stream", "The model's stream is malformed: " + e.getMessage());
+            fail(TRANSIENT, "model_bad_stream", "The model's stream is malformed: " + e.getMessage());
         } catch (RuntimeException e) {
             bug(e);
         }
@@ -171,25 +175,21 @@ final class ApiExchange {
         long untilSilent = silence.toNanos() - (now - heardAt);
         long untilTotal = config.totalTimeout().toNanos() - (now - startedAt);
         if (untilTotal <= 0) {
-            fail(FailureKind.TRANSIENT, "model_timeout", "The reply took over " + words(config.totalTimeout()) + ".");
+            fail(TRANSIENT, "model_timeout", "The reply took over " + Timeouts.text(config.totalTimeout()) + ".");
         } else if (untilSilent <= 0) {
-            fail(FailureKind.TRANSIENT, "model_timeout", "The model sent nothing for " + words(silence) + ".");
+            fail(TRANSIENT, "model_timeout", "The model sent nothing for " + Timeouts.text(silence) + ".");
         } else {
             long millis = TimeUnit.NANOSECONDS.toMillis(Math.min(untilSilent, untilTotal)) + 1;
             timer = loop.after(millis, this::watchDeadlines);
         }
     }
 
-    private static String words(Duration duration) {
-        return duration.toMillis() % 1000 == 0 ? duration.toSeconds() + " s" : duration.toMillis() + " ms";
-    }
-
     private void connectionFailed(Throwable cause) {
         if (cause instanceof ConnectionPoolTooBusyException) {
-            fail(FailureKind.TRANSIENT, "model_busy", "All " + config.maxStreams() + " model connections are in use.");
+            fail(TRANSIENT, "model_busy", "All " + config.maxStreams() + " model connections are in use.");
         } else {
             String code = response == null ? "model_unreachable" : "model_stream_cut";
-            fail(FailureKind.TRANSIENT, code, "The connection to the model failed: " + reason(cause));
+            fail(TRANSIENT, code, "The connection to the model failed: " + reason(cause));
         }
     }
 
@@ -203,7 +203,7 @@ final class ApiExchange {
 
     private void bug(RuntimeException e) {
         LOG.error("A model call failed inside Roundtrip", e);
-        fail(FailureKind.FATAL, "internal_error", "The model call failed inside Roundtrip; its log has the cause.");
+        fail(FATAL, "internal_error", "The model call failed inside Roundtrip; its log has the cause.");
     }
 
     private void fail(FailureKind kind, String code, String detail) {

@@ -1,15 +1,13 @@
 package dev.roundtrip.model;
 
+import dev.roundtrip.outbound.HttpClients;
 import dev.roundtrip.runtime.EventLoop;
 import io.quarkus.runtime.Startup;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
-import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
-import io.vertx.core.tracing.TracingPolicy;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.LinkedHashSet;
@@ -19,9 +17,6 @@ import java.util.List;
 @Startup
 @Singleton
 public final class ModelClient {
-    /** Below the 60 s after which common load balancers drop an idle connection. */
-    private static final int KEEP_ALIVE_SECONDS = 30;
-
     private final EventLoop loop;
     private final ModelConfig config;
     private final ApiEndpoint endpoint;
@@ -33,14 +28,7 @@ public final class ModelClient {
         this.config = config;
         this.endpoint = endpoint;
         this.pause = new RateLimitPause(config.maxRateLimitPause());
-        this.http = vertx.createHttpClient(
-                new HttpClientOptions()
-                        .setConnectTimeout(
-                                Math.toIntExact(config.connectTimeout().toMillis()))
-                        .setKeepAliveTimeout(KEEP_ALIVE_SECONDS)
-                        .setTcpKeepAlive(true)
-                        .setTracingPolicy(TracingPolicy.IGNORE),
-                new PoolOptions().setHttp1MaxSize(config.maxStreams()).setMaxWaitQueueSize(0));
+        this.http = HttpClients.forModel(vertx, config.connectTimeout(), config.maxStreams());
     }
 
     /** Whether a script answers in place of a model. */

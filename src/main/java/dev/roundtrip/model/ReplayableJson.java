@@ -7,7 +7,7 @@ import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
 import java.io.IOException;
 
-/** Valid JSON can still be such that a session could not read it back, or the API would not take it back. */
+/** Reads JSON from the model, and refuses what a session could not load again or the API would reject on replay. */
 final class ReplayableJson {
     private ReplayableJson() {}
 

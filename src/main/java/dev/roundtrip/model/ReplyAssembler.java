@@ -88,7 +88,7 @@ final class ReplyAssembler {
     }
 
     /** Takes one event of the API's stream, or with {@code MESSAGE} a reply that comes whole. */
-    void event(SseSplitter.Name name, byte[] data, int from, int to) throws IOException {
+    void event(ApiEvent name, byte[] data, int from, int to) throws IOException {
         json.open(data, from, to);
         switch (name) {
             case CONTENT_BLOCK_DELTA -> blockDelta();

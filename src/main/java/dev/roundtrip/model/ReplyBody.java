@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.model.ModelOutcome.FailureKind;
-import dev.roundtrip.model.SseSplitter.Name;
+import dev.roundtrip.outbound.SseParser;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.util.Locale;
@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * Finds the events in the body of a 200, however a gateway frames them. The body's first character tells a stream from
  * one JSON value, since gateways give either the other's content type.
  */
-final class ReplyBody {
+final class ReplyBody implements SseParser.EventHandler {
     private static final String DONE = "[DONE]";
 
     private final ReplyAssembler assembler;
     private final @Nullable String contentType;
-    private final SseSplitter events = new SseSplitter(this::event);
+    private final SseParser events = new SseParser(this);
 
     /** The body so far, if it is JSON. */
     private @Nullable Buffer whole;
@@ -45,13 +45,13 @@ final class ReplyBody {
         }
     }
 
-    /** The response has ended in good order. That alone does not make a reply whole. */
+    /** Called when the response ends without an error. The reply may still be incomplete. */
     void end() throws IOException {
         try {
             if (whole == null) {
                 events.end();
             } else {
-                event(Name.MESSAGE, whole.getBytes(), 0, whole.length());
+                take(ApiEvent.MESSAGE, whole.getBytes(), 0, whole.length());
             }
         } catch (NoReply e) {
             throw e;
@@ -65,29 +65,40 @@ final class ReplyBody {
         }
     }
 
-    private void event(Name name, byte[] data, int from, int to) throws IOException {
-        if (!assembler.wantsMore()) {
+    @Override
+    public void event(String name, byte[] data, int from, int to) throws IOException {
+        take(ApiEvent.named(name), data, from, to);
+    }
+
+    /** A gateway that fails in mid-stream may write its error as it would a body. */
+    @Override
+    public void otherLine(byte[] line, int from, int to) throws IOException {
+        take(line[from] == '{' ? ApiEvent.MESSAGE : null, line, from, to);
+    }
+
+    private void take(@Nullable ApiEvent name, byte[] data, int from, int to) throws IOException {
+        if (name == null || !assembler.wantsMore()) {
             return;
         }
-        if (name == Name.MESSAGE) {
+        if (name == ApiEvent.MESSAGE) {
             unnamed(data, from, to);
             return;
         }
         understood = true;
-        if (name == Name.ERROR) {
+        if (name == ApiEvent.ERROR) {
             throw new NoReply(ApiError.ofEvent(text(data, from, to)));
-        } else if (name == Name.MESSAGE_STOP && !text(data, from, to).startsWith("{")) {
+        } else if (name == ApiEvent.MESSAGE_STOP && !text(data, from, to).startsWith("{")) {
             assembler.stop();
         } else {
             assembler.event(name, data, from, to);
         }
     }
 
-    /** The data says what the event is. */
+    /** Tells the kind of an event without a name from its data. */
     private void unnamed(byte[] data, int from, int to) throws IOException {
         String text = text(data, from, to);
         JsonNode json = ErrorBody.parse(text);
-        Name name = Name.of(json.path("type").asText(json.has("stop_reason") ? "message" : ""));
+        ApiEvent name = ApiEvent.named(json.path("type").asText(json.has("stop_reason") ? "message" : ""));
         if (text.equals(DONE)) {
             // Gateways also write this after a stream that broke off.
             if (assembler.stopAnnounced()) {

@@ -17,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class ClientSetup implements RedisOptionsCustomizer {
     private static final Logger LOG = Logger.getLogger(ClientSetup.class);
-    private static final String DEFAULT_DATA = "data";
 
     /** We hold five connections to a server at most; the rest is room for attempts that hang. */
     private static final int POOL_SIZE = 32;
@@ -34,14 +32,14 @@ public final class ClientSetup implements RedisOptionsCustomizer {
     private final RedisUrl url;
     private final @Nullable EmbeddedRedis embedded;
 
-    ClientSetup(
-            RedisSettings settings, @ConfigProperty(name = "roundtrip.data", defaultValue = DEFAULT_DATA) Path data) {
+    ClientSetup(RedisSettings settings, DataConfig folder) {
+        Path data = folder.data();
         this.settings = settings;
         require(settings.timeout().toMillis() >= 100, "ROUNDTRIP_REDIS_TIMEOUT must be at least 100ms.");
         require(settings.replicas() >= 0, "ROUNDTRIP_REDIS_REPLICAS must not be negative.");
         require(settings.maxInFlight() > 0, "ROUNDTRIP_REDIS_MAX_IN_FLIGHT must be at least 1.");
         if (settings.url().isPresent()) {
-            if (settings.binary().isPresent() || !data.equals(Path.of(DEFAULT_DATA))) {
+            if (settings.binary().isPresent() || !data.equals(Path.of(DataConfig.DEFAULT))) {
                 LOG.warn("ROUNDTRIP_DATA and ROUNDTRIP_REDIS_BINARY have no effect, because REDIS_URL is set.");
             }
             embedded = null;

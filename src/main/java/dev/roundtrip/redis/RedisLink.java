@@ -1,7 +1,5 @@
 package dev.roundtrip.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.redis.driver.Connector;
 import dev.roundtrip.redis.driver.ErrorReply;
 import dev.roundtrip.redis.driver.ScriptCall;
@@ -13,7 +11,6 @@ import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
-import io.vertx.redis.client.impl.RequestImpl;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.function.Consumer;
@@ -60,17 +57,12 @@ public final class RedisLink {
                                 : Future.failedFuture(failure)));
     }
 
-    /** Sends a command that does not block to the master of its first key. */
-    public Uni<Response> send(Request request) {
-        return submit(request.command().toString(), Mode.PLAIN, () -> {
-            var command = (RequestImpl) request;
-            if (!command.valid()) {
-                throw new IllegalArgumentException("Wrong number of arguments for " + request.command());
-            }
-            var keys = command.keys();
-            return topology.masterOf(keys.isEmpty() ? "" : new String(keys.get(0), UTF_8))
-                    .send(request);
-        });
+    /** Sends a command that does not block to the master of the key. */
+    public Uni<Response> send(String key, Request request) {
+        return submit(
+                request.command().toString(),
+                Mode.PLAIN,
+                () -> topology.masterOf(key).send(request));
     }
 
     /** Best effort: the message is dropped when Redis is away or the link is overloaded. */
@@ -85,7 +77,7 @@ public final class RedisLink {
         });
     }
 
-    /** Listens for good. Messages may have been missed before each call of {@code onSubscribed}. */
+    /** Stays subscribed until the service stops. Messages may have been missed before each call of {@code onSubscribed}. */
     public void subscribe(String channel, Consumer<byte[]> onMessage, Runnable onSubscribed) {
         connector.loop().execute(() -> new Subscription(connector, topology, channel, onMessage, onSubscribed).tick());
     }
@@ -103,23 +95,16 @@ public final class RedisLink {
                         return;
                     }
                     inFlight++;
-                    start(command).onComplete(outcome -> {
-                        inFlight--;
-                        if (outcome.succeeded()) {
-                            emitter.complete(outcome.result());
-                        } else {
-                            fail(emitter, name, outcome.cause());
-                        }
-                    });
+                    Future.<Response>future(reply -> command.get().onComplete(reply))
+                            .onComplete(outcome -> {
+                                inFlight--;
+                                if (outcome.succeeded()) {
+                                    emitter.complete(outcome.result());
+                                } else {
+                                    fail(emitter, name, outcome.cause());
+                                }
+                            });
                 }));
-    }
-
-    private static Future<Response> start(Supplier<Future<Response>> command) {
-        try {
-            return command.get();
-        } catch (RuntimeException e) {
-            return Future.failedFuture(e);
-        }
     }
 
     private void fail(UniEmitter<? super Response> emitter, String name, Throwable cause) {

@@ -45,8 +45,8 @@ public final class SessionListing {
     }
 
     public Uni<Optional<SessionSummary>> summary(SessionKey key) {
-        return loop.call(() -> redis.send(
-                        Request.cmd(Command.HGET).arg(Keys.session(key)).arg("summary"))
+        String hash = Keys.session(key);
+        return loop.call(() -> redis.send(hash, Request.cmd(Command.HGET, hash, "summary"))
                 .map(reply -> Optional.ofNullable(reply).map(json -> Json.read(json.toBytes(), SessionSummary.class))));
     }
 
@@ -63,7 +63,7 @@ public final class SessionListing {
     }
 
     private Uni<List<String>> members(String index, String before, int count) {
-        return redis.send(Request.cmd(Command.ZRANGE, index, before, "-", "BYLEX", "REV", "LIMIT", 0, count))
+        return redis.send(index, Request.cmd(Command.ZRANGE, index, before, "-", "BYLEX", "REV", "LIMIT", 0, count))
                 .map(RedisStore::strings);
     }
 

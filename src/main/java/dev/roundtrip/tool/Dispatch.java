@@ -1,7 +1,7 @@
 package dev.roundtrip.tool;
 
+import dev.roundtrip.outbound.Timeouts;
 import dev.roundtrip.runtime.EventLoop;
-import dev.roundtrip.tool.http.ToolClient;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.http.HttpClosedException;
@@ -12,41 +12,18 @@ import java.net.http.HttpConnectTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
 
-/** One attempt to reach a tool or a guard. It knows whether anything may have left this process. */
-public final class Dispatch {
-    private final Invocation invocation;
-    private final Traits traits;
-    private final ToolClient client;
-    private volatile boolean sent;
-
-    public Dispatch(Invocation invocation, Traits traits, ToolClient client) {
-        this.invocation = invocation;
-        this.traits = traits;
-        this.client = client;
-    }
-
-    public Invocation invocation() {
-        return invocation;
-    }
-
-    public Traits traits() {
-        return traits;
-    }
-
-    /** While this is true, a failure leaves the outcome unknown. */
-    public boolean sent() {
-        return sent;
-    }
-
-    public void sent(boolean mayHaveArrived) {
-        sent = mayHaveArrived;
-    }
-
-    public Uni<ToolClient.Answer> send(ToolClient.Request request, int textBytes) {
-        return client.send(request, textBytes, invocation.maxMediaBytes() / 4 * 3, () -> sent(true));
+/**
+ * One attempt to reach a tool or a policy service.
+ *
+ * @param sent the request may have arrived, so a failure leaves the outcome unknown
+ */
+public record Dispatch(Invocation invocation, Traits traits, EventLoop loop, AtomicBoolean sent) {
+    public Dispatch(Invocation invocation, Traits traits, EventLoop loop) {
+        this(invocation, traits, loop, new AtomicBoolean());
     }
 
     public ResultBuilder output(List<String> secrets) {
@@ -55,14 +32,15 @@ public final class Dispatch {
 
     /** Runs the work on the loop, and cancels it at the timeout or when the subscriber does. */
     public <T> Uni<T> within(Duration timeout, Uni<T> work, Function<Throwable, T> recover) {
-        EventLoop loop = client.loop();
+
         return Uni.createFrom()
                 .emitter(emitter -> loop.execute(() -> {
                     Cancellable running = work.subscribe()
                             .with(emitter::complete, failure -> emitter.complete(recover.apply(failure)));
                     EventLoop.Timer timer = loop.after(timeout.toMillis(), () -> {
                         running.cancel();
-                        emitter.complete(recover.apply(new CallFailure("it timed out after " + text(timeout))));
+                        emitter.complete(
+                                recover.apply(new CallFailure("it timed out after " + Timeouts.text(timeout))));
                     });
                     emitter.onTermination(() -> {
                         timer.cancel();
@@ -71,7 +49,7 @@ public final class Dispatch {
                 }));
     }
 
-    /** In fixed words, since the messages of libraries hold addresses. */
+    /** Describes a failure in fixed words, since the messages of libraries can reveal addresses. */
     public static String cause(Throwable failure) {
         String cause = "it gave no usable answer";
         for (Throwable link = failure; link != null; link = link.getCause()) {
@@ -83,33 +61,12 @@ public final class Dispatch {
                 return "its server could not be reached";
             } else if (link instanceof SSLException) {
                 return "the TLS connection to its server failed";
-            } else if (isTimeout(link)) {
+            } else if (link instanceof TimeoutException || link instanceof io.smallrye.mutiny.TimeoutException) {
                 return "it timed out";
-            } else if (isBreak(link)) {
+            } else if (link instanceof IOException || link instanceof HttpClosedException) {
                 cause = "the connection broke";
             }
         }
         return cause;
-    }
-
-    private static boolean isTimeout(Throwable failure) {
-        return failure instanceof TimeoutException || failure instanceof io.smallrye.mutiny.TimeoutException;
-    }
-
-    private static boolean isBreak(Throwable failure) {
-        return failure instanceof IOException || failure instanceof HttpClosedException;
-    }
-
-    private static String text(Duration duration) {
-        return duration.toMillisPart() == 0 ? duration.toSeconds() + "s" : duration.toMillis() + "ms";
-    }
-
-    /** A failure whose message is fit for the model. */
-    public static final class CallFailure extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
-        public CallFailure(String cause) {
-            super(cause, null, false, false);
-        }
     }
 }

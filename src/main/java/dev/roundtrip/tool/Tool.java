@@ -6,13 +6,13 @@ import dev.roundtrip.agent.ToolOptions;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.Schema;
 import dev.roundtrip.tool.schema.StrictInput;
-import io.smallrye.mutiny.Uni;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tool of any kind that passes through Roundtrip. Kinds differ only in their runner.
+ * A tool of any kind, except one that Anthropic runs. Kinds differ only in their runner.
  *
+ * @param about the description that its source gives, which the agent file may override
  * @param safe its source says that a call changes nothing
  */
 public record Tool(
@@ -23,21 +23,6 @@ public record Tool(
         boolean safe,
         ToolOptions options,
         ToolRunner runner) {
-
-    public static final int MAX_NAME_LENGTH = 128;
-
-    public enum ToolKind {
-        HTTP,
-        JAVA,
-        CLIENT,
-        OPENAPI,
-        MCP
-    }
-
-    public interface ToolRunner {
-        /** Sends nothing until it is subscribed. Throws {@link IllegalArgumentException} if the call cannot be made. */
-        Uni<ToolResponse> prepare(Dispatch dispatch);
-    }
 
     /** Whether HTTP defines the method as one that changes nothing. */
     public static boolean readsOnly(String method) {
@@ -54,7 +39,7 @@ public record Tool(
                 repeatable, options.serial(), kind == ToolKind.CLIENT, options.async(), options.deniesAfterUnknown());
     }
 
-    /** As the Messages API takes it. */
+    /** The tool's definition, as the Messages API takes it. */
     public ObjectNode definition() {
         ObjectNode definition = Json.object()
                 .put("name", name)

@@ -228,17 +228,17 @@ class ModelClientTest {
 
     @Test
     void silenceBeforeTheHeadersEndsTheCall() {
-        assertTimesOut(reply().holdHeaders(new Gate()), "first-byte-timeout=0.2s", "sent nothing for 200 ms");
+        assertTimesOut(reply().holdHeaders(new Gate()), "first-byte-timeout=0.2s", "sent nothing for 200ms");
     }
 
     @Test
     void silenceInTheStreamEndsTheCall() {
-        assertTimesOut(reply().text("Hel").stall(), "idle-timeout=0.2s", "sent nothing for 200 ms");
+        assertTimesOut(reply().text("Hel").stall(), "idle-timeout=0.2s", "sent nothing for 200ms");
     }
 
     @Test
     void pingsDoNotDefeatTheTotalDeadline() {
-        assertTimesOut(reply().pings(ofMillis(10)), "total-timeout=0.3s", "took over 300 ms");
+        assertTimesOut(reply().pings(ofMillis(10)), "total-timeout=0.3s", "took over 300ms");
     }
 
     @Test

@@ -83,7 +83,7 @@ class EmbeddedRedisTest {
             var password = RedisUrl.parse(redis.url()).login().password();
             assertThat(List.of("bind", "appendonly", "appendfsync", "maxmemory-policy", "requirepass"))
                     .map(name -> result(test.link()
-                            .send(Request.cmd(Command.CONFIG).arg("GET").arg(name))))
+                            .send("", Request.cmd(Command.CONFIG).arg("GET").arg(name))))
                     .map(setting -> setting.get(1).toString())
                     .containsExactly("127.0.0.1", "yes", "always", "noeviction", password);
             assertThat(password).hasSize(48);
@@ -191,7 +191,7 @@ class EmbeddedRedisTest {
 
     @Test
     void theFallbackCanBeForbidden() {
-        assertThatThrownBy(() -> new ClientSetup(TestLink.settings("", "embedded=false"), data))
+        assertThatThrownBy(() -> new ClientSetup(TestLink.settings("", "embedded=false"), () -> data))
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageContaining("Set REDIS_URL");
         assertThat(data).isEmptyDirectory();

@@ -155,7 +155,7 @@ class RedisFailoverTest {
 
             eventually().until(() -> test.increment(lost.get(0) + ":probe", DURABLE) > 0);
             for (var key : keys) {
-                var get = test.link().send(Request.cmd(Command.GET).arg(key));
+                var get = test.link().send(key, Request.cmd(Command.GET).arg(key));
                 assertThat(eventually().until(() -> result(get), reply -> true)).hasToString("2");
             }
             test.awaitDelivery("wake", heard, "after the failover");

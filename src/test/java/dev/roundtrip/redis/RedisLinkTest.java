@@ -39,7 +39,7 @@ class RedisLinkTest {
         test = new TestLink(redis.url());
         var bytes = new byte[3_000_000];
         new Random(1).nextBytes(bytes);
-        var get = test.link().send(Request.cmd(Command.GET).arg(KEY));
+        var get = test.link().send(KEY, Request.cmd(Command.GET).arg(KEY));
         assertThat(result(get)).isNull();
 
         var store = Script.of("store", "redis.call('SET', KEYS[1], ARGV[1])");
@@ -110,7 +110,7 @@ class RedisLinkTest {
     @Test
     void aCommandThatRanBesideARejectedOneIsNotSentAgain() {
         test = new TestLink(redis.url());
-        var bug = test.link().send(Request.cmd(Command.LPOP).arg(KEY)).map(reply -> 0L);
+        var bug = test.link().send(KEY, Request.cmd(Command.LPOP).arg(KEY)).map(reply -> 0L);
 
         var outcomes = together(List.of(test.incrementing(KEY, PLAIN), bug));
 

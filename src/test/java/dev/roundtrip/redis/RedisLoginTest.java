@@ -40,7 +40,7 @@ class RedisLoginTest {
 
     @Test
     void anAuthorityWithoutAUrlDoesNotEndInTheEmbeddedRedis(@TempDir Path data) {
-        assertThatThrownBy(() -> new ClientSetup(TestLink.settings("", "ca=authority.pem"), data))
+        assertThatThrownBy(() -> new ClientSetup(TestLink.settings("", "ca=authority.pem"), () -> data))
                 .hasMessageContaining("ROUNDTRIP_REDIS_CA is set, but REDIS_URL is not");
     }
 

@@ -39,7 +39,7 @@ public final class TestLink implements AutoCloseable {
     /** Returns as the service's start would. Settings are written like {@code "timeout=500ms"}. */
     public TestLink(String url, String... settings) {
         var config = settings(url, settings);
-        var setup = new ClientSetup(config, Path.of("data"));
+        var setup = new ClientSetup(config, () -> Path.of("data"));
         var options = new RedisOptions();
         setup.customize(RedisConfig.DEFAULT_CLIENT_NAME, options);
         vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));

@@ -2,15 +2,17 @@ package dev.roundtrip.tool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.roundtrip.tool.catalog.Toolbox;
+import io.quarkus.test.junit.QuarkusTest;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class GuardTest {
+@QuarkusTest
+class GuardTest extends RestClientBench {
     private static final String RULES = """
             - name: refund
               client: true
@@ -19,9 +21,6 @@ class GuardTest {
                 - {when: "input.amount > 500", deny: Outside policy.}
             """;
     private static final String WITH_SERVICE = RULES + "    - {http: {url: '${URL}/policy'}, timeout: 1s}";
-
-    @RegisterExtension
-    final Workbench bench = new Workbench();
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -190,6 +189,38 @@ class GuardTest {
                  'tenant': 'shop', 'session': 's1', 'turn': 't1'}"""));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"application/json", "text/plain", "nonsense; charset=?"})
+    void aPolicyServiceGetsItsTemplatesFilledAndMayAnswerUnderAnyContentType(String type) {
+        Toolbox toolbox = bench.toolbox(RULES + """
+                    - http:
+                        url: "${URL}/policy/{vars.customer}?amount={input.amount}"
+                        headers: {Authorization: "Bearer {credentials.orders}", Content-Type: text/plain}
+                """);
+        bench.server = call -> call.request()
+                .response()
+                .putHeader("Content-Type", type)
+                .end("{\"decision\": \"allow\", \"reason\": {}, \"score\": 1}");
+
+        assertThat(bench.judge(toolbox, "refund", "{'amount': 5}")).isEqualTo(Verdict.ALLOW);
+        assertThat(bench.last().line()).isEqualTo("POST /policy/c%2F42?amount=5");
+        assertThat(bench.last().headers().get("Authorization")).isEqualTo("Bearer " + Workbench.CREDENTIAL);
+        assertThat(bench.last().headers().getAll("Content-Type")).containsExactly("text/plain");
+        assertThat(Workbench.json(bench.last().body()).path("tool_use_id").asText())
+                .isEqualTo("toolu_1");
+    }
+
+    @Test
+    void anAnswerOverTheCapDeniesWithoutWaitingForItsEnd() {
+        bench.server = call ->
+                call.request().response().setChunked(true).write("{\"decision\": \"allow\"}" + " ".repeat(20_000));
+
+        assertThat(bench.judge(bench.toolbox(WITH_SERVICE), "refund", "{'amount': 5}"))
+                .asString()
+                .contains("Deny", "16 KB");
+        await().until(() -> bench.openConnections.get() == 0);
+    }
+
     @Test
     void theStrictestOfRulesAndServiceWins() {
         Toolbox toolbox = bench.toolbox(WITH_SERVICE);
@@ -211,6 +242,9 @@ class GuardTest {
                 "allow",
                 "{}",
                 "[]",
+                "null",
+                "'allow'",
+                "{'decision': ['allow']}",
                 "{'decision': 'yes'}",
                 "{'decision': 'deny', 'decision': 'allow'}",
                 "{'decision': 'allow'} x"

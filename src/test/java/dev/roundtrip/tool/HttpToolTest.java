@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.tool.ToolOutcome.Result;
 import dev.roundtrip.tool.catalog.Toolbox;
+import io.quarkus.test.junit.QuarkusTest;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -19,15 +20,16 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class HttpToolTest {
+@QuarkusTest
+class HttpToolTest extends RestClientBench {
     private static final String PLAIN = "- {name: t, http: {url: '${URL}/refunds'}}";
     private static final String TEMPLATED = """
             - name: t
@@ -37,9 +39,6 @@ class HttpToolTest {
                 url: "${URL}/customers/{vars.customer}/orders/{input.id}?q={input.q}"
                 headers: {Authorization: "Bearer {credentials.orders}", X-Note: "{input.note}"}
             """;
-
-    @RegisterExtension
-    final Workbench bench = new Workbench();
 
     private ToolOutcome run(String tools) {
         return bench.run(bench.toolbox(tools), "t", "{}");
@@ -250,6 +249,37 @@ class HttpToolTest {
                     .putHeader("Content-Type", "application/pdf")
                     .end("%PDF-1.7\n" + "x".repeat(size));
             assertThat(Workbench.content(run(PLAIN)).toString()).contains(size == 2000 ? "base64" : "left out");
+        }
+    }
+
+    @Test
+    void theHeadersOfTheFileReplaceThoseOfTheClient() {
+        run(PLAIN);
+        assertThat(List.of("User-Agent", "Accept-Encoding", "Accept"))
+                .map(bench.last().headers()::get)
+                .containsExactly("Roundtrip", "identity", null);
+
+        run("- {name: t, http: {url: '${URL}', headers: {user-agent: shop, accept-encoding: gzip, Accept: text/csv}}}");
+        assertThat(List.of("User-Agent", "Accept-Encoding", "Accept"))
+                .flatMap(bench.last().headers()::getAll)
+                .containsExactly("shop", "gzip", "text/csv");
+    }
+
+    @Test
+    void theProxyPropertiesOfTheJvmDoNotApply() {
+        var proxy = Map.of(
+                "http.proxyHost",
+                "127.0.0.1",
+                "http.proxyPort",
+                Workbench.closedUrl().replaceAll(".*:", ""),
+                "http.nonProxyHosts",
+                "");
+        var before = (Properties) System.getProperties().clone();
+        try {
+            proxy.forEach(System::setProperty);
+            assertThat(run(PLAIN)).isEqualTo(ok("ok"));
+        } finally {
+            System.setProperties(before);
         }
     }
 

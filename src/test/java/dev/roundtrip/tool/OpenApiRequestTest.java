@@ -4,19 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quarkus.test.junit.QuarkusTest;
 import java.net.URLDecoder;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The request that arrives is the one that the OpenAPI document describes. */
-class OpenApiRequestTest {
-    @RegisterExtension
-    final Workbench bench = new Workbench();
+@QuarkusTest
+class OpenApiRequestTest extends RestClientBench {
 
-    private final OneOperation tool = new OneOperation(bench);
+    private OneOperation tool;
+
+    @BeforeEach
+    void describeOperation() {
+        tool = new OneOperation(bench);
+    }
 
     private static String form(String properties, String encoding) {
         return "requestBody: {content: {application/x-www-form-urlencoded: {schema: {properties: {%s}}, encoding: {%s}}}}"

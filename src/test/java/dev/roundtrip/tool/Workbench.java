@@ -5,15 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.agent.AgentFiles;
 import dev.roundtrip.agent.AgentSource;
-import dev.roundtrip.agent.Environment;
 import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.ToolCall;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
 import dev.roundtrip.runtime.EventLoop;
 import dev.roundtrip.tool.catalog.Agents;
+import dev.roundtrip.tool.catalog.ToolClients;
 import dev.roundtrip.tool.catalog.Toolbox;
-import dev.roundtrip.tool.http.ToolClient;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.MultiMap;
@@ -39,14 +38,9 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Toolboxes as the service builds them, and a server on loopback at {@code ${URL}} for them to call. */
-final class Workbench implements AfterEachCallback {
-    static {
-        // Outside Quarkus, context propagation looks itself up through each thread's class loader, and the JDK's
-        // shared threads keep that of an earlier Quarkus test. The service propagates nothing anyway.
-        Infrastructure.clearInterceptors();
-    }
-
+class Workbench implements AfterEachCallback {
     static final String CREDENTIAL = "user-token/42";
+    static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
 
     final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2));
     final List<Received> received = new CopyOnWriteArrayList<>();
@@ -94,12 +88,22 @@ final class Workbench implements AfterEachCallback {
         listener.close();
     }
 
+    /** Tests of the REST clients themselves extend {@link RestClientBench}. */
+    ToolClients clients() {
+        // Outside Quarkus, context propagation looks itself up through each thread's class loader, and the JDK's
+        // shared threads keep that of an earlier Quarkus test. The service propagates nothing anyway.
+        Infrastructure.clearInterceptors();
+        return new ToolClients(
+                new EventLoop(vertx), CONNECT_TIMEOUT, new PlainToolClient(vertx.createHttpClient()), question -> {
+                    throw new UnsupportedOperationException("A policy service needs a RestClientBench");
+                });
+    }
+
     /** An agent with the var {@code customer} and these tools. */
     Toolbox toolbox(String tools) {
         var files =
                 new AgentFiles().add(new AgentSource("agent.yaml", "name: test\nvars: [customer]\ntools:\n" + tools));
-        var client = new ToolClient(vertx, new EventLoop(vertx), maxConnections, Duration.ofSeconds(5));
-        return new Agents(files, Environment.of(name -> Optional.ofNullable(variables.get(name))), beans, client)
+        return new Agents(files, name -> Optional.ofNullable(variables.get(name)), beans, clients())
                 .all()
                 .get(0);
     }
@@ -167,6 +171,10 @@ final class Workbench implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) {
+        close();
+    }
+
+    void close() {
         vertx.close().toCompletionStage().toCompletableFuture().join();
     }
 }

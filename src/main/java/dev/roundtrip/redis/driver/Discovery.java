@@ -20,14 +20,14 @@ final class Discovery {
     private final RedisUrl url;
     private List<Address> sources;
     private Address source;
-    private ReconnectingConnection lane;
+    private ReconnectingConnection server;
 
     Discovery(Connector connector) {
         this.connector = connector;
         url = connector.url();
         sources = url.seeds();
         source = sources.get(0);
-        lane = new ReconnectingConnection(connector, source, Future::succeededFuture);
+        server = new ReconnectingConnection(connector, source, Future::succeededFuture);
     }
 
     /** Each master under the first hash slot of a range that it serves. */
@@ -58,15 +58,15 @@ final class Discovery {
     void turnToNextSource() {
         close();
         source = sources.get((sources.indexOf(source) + 1) % sources.size());
-        lane = new ReconnectingConnection(connector, source, Future::succeededFuture);
+        server = new ReconnectingConnection(connector, source, Future::succeededFuture);
     }
 
     void close() {
-        lane.close("is no longer asked");
+        server.close("is no longer asked");
     }
 
     private Future<Response> ask(Request question) {
-        return lane.pipe().send(question).transform(answer -> {
+        return server.open().send(question).transform(answer -> {
             if (answer.cause() instanceof ErrorReply error) {
                 return Future.failedFuture(new RedisUnavailable(source, "answered " + error.getMessage()));
             }

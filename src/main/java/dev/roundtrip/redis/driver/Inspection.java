@@ -37,7 +37,7 @@ public final class Inspection {
     }
 
     /** Fails with {@link Unfit} if something must be changed. */
-    Future<Void> run(ServerInfo info, PipelinedConnection pipe) {
+    Future<Void> run(ServerInfo info, PipelinedConnection connection) {
         var fault = faultInSetup(info, kind);
         if (fault != null) {
             return unfit(fault);
@@ -46,9 +46,9 @@ public final class Inspection {
         if (info.isLoading() || !info.isMaster()) {
             return Future.succeededFuture();
         }
-        return requireDurability(info, pipe)
-                .compose(durable -> requireScripts(pipe))
-                .compose(scripts -> requireWait(info, pipe));
+        return requireDurability(info, connection)
+                .compose(durable -> requireScripts(connection))
+                .compose(scripts -> requireWait(info, connection));
     }
 
     public static @Nullable String faultInSetup(ServerInfo info, RedisUrl.Deployment kind) {
@@ -66,12 +66,12 @@ public final class Inspection {
     }
 
     /** A master that has had a replica stays fit without one, since it must serve while the replica is replaced. */
-    private Future<Void> requireDurability(ServerInfo info, PipelinedConnection pipe) {
+    private Future<Void> requireDurability(ServerInfo info, PipelinedConnection connection) {
         hadReplica |= info.liveReplicas() > 0;
         if (!settings.requireDurable() || info.hasAppendOnlyFile()) {
             return Future.succeededFuture();
         }
-        return (hadReplica ? Future.succeededFuture(true) : replicatedLately(info, pipe)).compose(replicated -> {
+        return (hadReplica ? Future.succeededFuture(true) : replicatedLately(info, connection)).compose(replicated -> {
             hadReplica = replicated;
             if (!replicated) {
                 return unfit("reports neither an append-only file nor a replica, so a restart can lose sessions and"
@@ -87,47 +87,48 @@ public final class Inspection {
      * Redis keeps a replication backlog for an hour after its last replica has left, or after its own promotion. A
      * backup by {@code redis-cli --rdb} leaves one too, but it asks with SYNC where a replica asks with PSYNC.
      */
-    private static Future<Boolean> replicatedLately(ServerInfo info, PipelinedConnection pipe) {
+    private static Future<Boolean> replicatedLately(ServerInfo info, PipelinedConnection connection) {
         if (!info.hasReplicationBacklog() || info.wasPromoted()) {
             return Future.succeededFuture(info.hasReplicationBacklog());
         }
-        return pipe.send(Request.cmd(Command.INFO).arg("commandstats"))
+        return connection
+                .send(Request.cmd(Command.INFO).arg("commandstats"))
                 .map(reply -> ServerInfo.parse(reply.toString()))
                 .map(commands -> commands.hasRun("psync") || !commands.hasRun("sync"));
     }
 
-    private Future<Void> requireScripts(PipelinedConnection pipe) {
+    private Future<Void> requireScripts(PipelinedConnection connection) {
         if (runsScripts) {
             return Future.succeededFuture();
         }
-        var trial = pipe.run(new ScriptCall(TRIAL, List.of(ownKey.get()), List.of(), true));
+        var trial = connection.run(new ScriptCall(TRIAL, List.of(ownKey.get()), List.of(), true));
         return require(
                 trial.onSuccess(reply -> runsScripts = true),
-                pipe,
+                connection,
                 "refuses a script like those that store sessions (%s). Give the user in REDIS_URL the rights that"
                         + " docs/redis.md lists.");
     }
 
     /** Waiting for no replica returns at once. */
-    private Future<Void> requireWait(ServerInfo info, PipelinedConnection pipe) {
+    private Future<Void> requireWait(ServerInfo info, PipelinedConnection connection) {
         if (settings.replicas() == 0 || info.liveReplicas() == 0) {
             return Future.succeededFuture();
         }
         return require(
-                pipe.send(Request.cmd(Command.WAIT).arg(0).arg(1)),
-                pipe,
+                connection.send(Request.cmd(Command.WAIT).arg(0).arg(1)),
+                connection,
                 "has a replica but refuses WAIT (%s), so no write can be confirmed on the replica. Allow WAIT, or set"
                         + " ROUNDTRIP_REDIS_REPLICAS=0 to go without that confirmation.");
     }
 
     /** A server that is only full or busy has not refused the command, and is asked again at the next probe. */
-    private Future<Void> require(Future<?> command, PipelinedConnection pipe, String fault) {
+    private Future<Void> require(Future<?> command, PipelinedConnection connection, String fault) {
         return command.<Void>mapEmpty().recover(failure -> {
             if (failure instanceof ErrorReply) {
                 return unfit(
                         fault.formatted(String.valueOf(failure.getMessage()).strip()));
             }
-            return pipe.isClosed() ? Future.failedFuture(failure) : Future.succeededFuture();
+            return connection.isClosed() ? Future.failedFuture(failure) : Future.succeededFuture();
         });
     }
 

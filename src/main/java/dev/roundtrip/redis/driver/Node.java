@@ -71,29 +71,30 @@ public final class Node {
 
     public Future<Response> run(ScriptCall call, RedisLink.Mode mode) {
         if (mode == RedisLink.Mode.URGENT) {
-            return urgent.pipe().run(call);
+            return urgent.open().run(call);
         }
         if (outage != null) {
             return Future.failedFuture(outage);
         }
         return mode == RedisLink.Mode.DURABLE && replicasToAwait > 0
                 ? replicated.run(call)
-                : plain.pipe().run(call);
+                : plain.open().run(call);
     }
 
     public Future<Response> send(Request request) {
-        return outage != null ? Future.failedFuture(outage) : plain.pipe().send(request);
+        return outage != null ? Future.failedFuture(outage) : plain.open().send(request);
     }
 
-    /** Goes by the urgent lane, so that our own backlog does not pass for an outage. */
+    /** Checks the server over the urgent connection, so that our own backlog is not mistaken for an outage. */
     void probe() {
         if (probing) {
             return;
         }
         probing = true;
-        var pipe = urgent.pipe();
-        pipe.send(Request.cmd(Command.INFO))
-                .compose(reply -> inspect(ServerInfo.parse(reply.toString()), pipe))
+        var connection = urgent.open();
+        connection
+                .send(Request.cmd(Command.INFO))
+                .compose(reply -> inspect(ServerInfo.parse(reply.toString()), connection))
                 .onComplete(ignored -> probing = false)
                 .onComplete(fit -> learn(), this::probeFailed);
     }
@@ -109,12 +110,12 @@ public final class Node {
         return replicasToAwait;
     }
 
-    private Future<Void> inspect(ServerInfo latest, PipelinedConnection pipe) {
+    private Future<Void> inspect(ServerInfo latest, PipelinedConnection connection) {
         if (!latest.runId().equals(info.runId())) {
             inspection = newInspection.get();
         }
         info = latest;
-        return inspection.run(latest, pipe);
+        return inspection.run(latest, connection);
     }
 
     private void probeFailed(Throwable cause) {

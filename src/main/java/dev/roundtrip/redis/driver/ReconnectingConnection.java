@@ -12,7 +12,7 @@ final class ReconnectingConnection {
     private final Connector connector;
     private final Address address;
     private final Supplier<Future<Void>> clearance;
-    private @Nullable PipelinedConnection pipe;
+    private @Nullable PipelinedConnection connection;
 
     ReconnectingConnection(Connector connector, Address address, Supplier<Future<Void>> clearance) {
         this.connector = connector;
@@ -20,16 +20,17 @@ final class ReconnectingConnection {
         this.clearance = clearance;
     }
 
-    PipelinedConnection pipe() {
-        if (pipe == null || pipe.isClosed()) {
-            pipe = new PipelinedConnection(connector, address, clearance, pipe == null ? 0 : BACKOFF_MILLIS);
+    PipelinedConnection open() {
+        if (connection == null || connection.isClosed()) {
+            connection =
+                    new PipelinedConnection(connector, address, clearance, connection == null ? 0 : BACKOFF_MILLIS);
         }
-        return pipe;
+        return connection;
     }
 
     void close(String trouble) {
-        if (pipe != null) {
-            pipe.close(trouble);
+        if (connection != null) {
+            connection.close(trouble);
         }
     }
 }

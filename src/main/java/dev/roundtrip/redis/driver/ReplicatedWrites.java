@@ -27,15 +27,15 @@ final class ReplicatedWrites {
 
     private final Connector connector;
     private final Address address;
-    private final ReconnectingConnection lane;
+    private final ReconnectingConnection server;
     private final IntSupplier replicas;
     private List<Write> next = new ArrayList<>();
     private boolean busy;
 
-    ReplicatedWrites(Connector connector, Address address, ReconnectingConnection lane, IntSupplier replicas) {
+    ReplicatedWrites(Connector connector, Address address, ReconnectingConnection server, IntSupplier replicas) {
         this.connector = connector;
         this.address = address;
-        this.lane = lane;
+        this.server = server;
         this.replicas = replicas;
     }
 
@@ -51,7 +51,7 @@ final class ReplicatedWrites {
 
     void close(String trouble) {
         takeGroup().forEach(write -> write.reply().fail(new RedisUnavailable(address, trouble)));
-        lane.close(trouble);
+        server.close(trouble);
     }
 
     private List<Write> takeGroup() {
@@ -66,16 +66,16 @@ final class ReplicatedWrites {
         if (!busy) {
             return;
         }
-        var pipe = lane.pipe();
-        var replies = group.stream().map(write -> pipe.run(write.call())).toList();
-        var replicated = awaitReplicas(pipe, group.get(0).call().keys().get(0));
+        var connection = server.open();
+        var replies = group.stream().map(write -> connection.run(write.call())).toList();
+        var replicated = awaitReplicas(connection, group.get(0).call().keys().get(0));
         for (int i = 0; i < group.size(); i++) {
             replies.get(i)
                     .compose(reply -> replicated.map(reply))
                     .onComplete(group.get(i).reply());
         }
         replicated.onComplete(ignored -> {
-            if (pipe.isClosed()) {
+            if (connection.isClosed()) {
                 // Those in line have used up their time too.
                 close("failed the writes ahead of this one");
             }
@@ -83,10 +83,11 @@ final class ReplicatedWrites {
         });
     }
 
-    private Future<Void> awaitReplicas(PipelinedConnection pipe, String key) {
-        var marked = pipe.send(Request.cmd(Command.EVAL, MARK, 1, key + ":wait"));
+    private Future<Void> awaitReplicas(PipelinedConnection connection, String key) {
+        var marked = connection.send(Request.cmd(Command.EVAL, MARK, 1, key + ":wait"));
         int wanted = replicas.getAsInt();
-        return pipe.send(Request.cmd(Command.WAIT).arg(wanted).arg(connector.timeoutMillis() / 3))
+        return connection
+                .send(Request.cmd(Command.WAIT).arg(wanted).arg(connector.timeoutMillis() / 3))
                 // The writes have run by now, so a refusal is no fault of theirs. The next probe names it.
                 .recover(failure -> Future.failedFuture(
                         failure instanceof ErrorReply

@@ -4,24 +4,23 @@ import dev.roundtrip.agent.Agent;
 import dev.roundtrip.agent.AgentFiles;
 import dev.roundtrip.agent.AgentSource;
 import dev.roundtrip.agent.Environment;
-import dev.roundtrip.agent.ToolSource;
-import dev.roundtrip.json.Spelling;
 import dev.roundtrip.runtime.EventLoop;
 import dev.roundtrip.runtime.StartupFiles;
 import dev.roundtrip.tool.JavaTool;
 import dev.roundtrip.tool.bean.JavaRunner;
-import dev.roundtrip.tool.http.ToolClient;
 import io.quarkus.arc.All;
 import io.quarkus.runtime.Startup;
-import io.vertx.core.Vertx;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.eclipse.microprofile.config.Config;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Agents {
     private final Map<String, Toolbox> byName = new TreeMap<>();
     private final Set<String> variables = new HashSet<>();
-    private final ToolClient client;
+    private final ToolClients clients;
 
     @Inject
     public Agents(
@@ -39,23 +38,21 @@ public final class Agents {
             Config config,
             @All List<AgentSource> sources,
             @All List<JavaTool> beans,
-            Vertx vertx,
             EventLoop loop) {
         this(
                 StartupFiles.read(() -> files(settings, sources)),
-                Environment.of(name -> config.getOptionalValue(name, String.class)),
+                name -> config.getOptionalValue(name, String.class),
                 beans,
-                new ToolClient(vertx, loop, settings.maxConnections(), settings.connectTimeout()));
+                ToolClients.of(loop, settings.connectTimeout(), settings.maxConnections()));
     }
 
-    public Agents(AgentFiles files, Environment environment, List<JavaTool> beans, ToolClient client) {
-        this.client = client;
-        var noting = new Environment(
-                name -> {
-                    variables.add(name);
-                    return environment.variables().apply(name);
-                },
-                environment.checking());
+    public Agents(
+            AgentFiles files, Function<String, Optional<String>> lookup, List<JavaTool> beans, ToolClients clients) {
+        this.clients = clients;
+        var noting = Environment.of(name -> {
+            variables.add(name);
+            return lookup.apply(name);
+        });
         StartupFiles.read(() -> files.read(noting, agent -> toolbox(agent, beans)))
                 .forEach(toolbox -> byName.put(toolbox.agent().name(), toolbox));
         // An MCP server that is down has been logged, and is asked again when its tools are needed.
@@ -66,7 +63,7 @@ public final class Agents {
         return byName.get(name);
     }
 
-    /** In order of name. */
+    /** All agents, in order of name. */
     public List<Toolbox> all() {
         return List.copyOf(byName.values());
     }
@@ -77,8 +74,8 @@ public final class Agents {
     }
 
     @PreDestroy
-    void close() {
-        client.close();
+    void close() throws IOException {
+        clients.close();
     }
 
     private static AgentFiles files(ToolsConfig settings, List<AgentSource> sources) {
@@ -89,22 +86,7 @@ public final class Agents {
     }
 
     private Toolbox toolbox(Agent agent, List<JavaTool> beans) {
-        return new Toolbox(agent, new DeclaredTools(agent, source -> new JavaRunner(bean(source, beans))), client);
-    }
-
-    private static JavaTool bean(ToolSource.Java source, List<JavaTool> beans) {
-        List<JavaTool> named =
-                beans.stream().filter(bean -> bean.name().equals(source.bean())).toList();
-        if (named.size() == 1) {
-            return named.get(0);
-        }
-        String hint =
-                Spelling.hint(source.bean(), beans.stream().map(JavaTool::name).toList());
-        throw source.at()
-                .get("java")
-                .error(
-                        named.isEmpty()
-                                ? "no JavaTool bean has this name; " + hint
-                                : "several JavaTool beans have this name");
+        var declared = new DeclaredTools(agent, clients.http(), source -> JavaRunner.of(source, beans));
+        return new Toolbox(agent, declared, clients);
     }
 }

@@ -2,11 +2,15 @@ package dev.roundtrip.tool.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Agent;
+import dev.roundtrip.agent.Endpoint;
 import dev.roundtrip.agent.ToolOptions;
 import dev.roundtrip.agent.ToolSource;
-import dev.roundtrip.tool.Dispatch;
+import dev.roundtrip.tool.CallFailure;
 import dev.roundtrip.tool.Tool;
+import dev.roundtrip.tool.ToolKind;
+import dev.roundtrip.tool.ToolRunner;
 import dev.roundtrip.tool.http.HttpRunner;
+import dev.roundtrip.tool.http.ToolClient;
 import dev.roundtrip.tool.openapi.OpenApiTools;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
@@ -14,35 +18,32 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** The tools of an agent that are known at start, which is all but those of MCP servers. */
 final class DeclaredTools {
-    private static final Tool.ToolRunner RUN_BY_CALLER =
-            dispatch -> Uni.createFrom().failure(new Dispatch.CallFailure("this tool is run by the caller"));
+    private static final ToolRunner RUN_BY_CALLER =
+            dispatch -> Uni.createFrom().failure(new CallFailure("this tool is run by the caller"));
 
     private final List<Tool> tools = new ArrayList<>();
     private final List<ObjectNode> serverTools = new ArrayList<>();
     private final Map<String, ToolSource> sourceByName = new HashMap<>();
 
     /** Throws {@link dev.roundtrip.json.InvalidFile} for a tool that cannot be made. */
-    DeclaredTools(Agent agent, Function<ToolSource.Java, Tool.ToolRunner> javaRunner) {
+    DeclaredTools(Agent agent, ToolClient httpClient, Function<ToolSource.Java, ToolRunner> javaRunner) {
         var unlisted = new ArrayList<ToolOptions>();
         for (ToolSource source : agent.tools()) {
             if (source instanceof ToolSource.Http http) {
-                var runner = new HttpRunner(http.endpoint(), http.tool().schema());
-                add(
-                        source,
-                        Tool.ToolKind.HTTP,
-                        http.tool(),
-                        Tool.readsOnly(http.endpoint().method()),
-                        runner);
+                Endpoint endpoint = http.endpoint();
+                var runner = new HttpRunner(httpClient, endpoint, http.tool().schema());
+                add(source, ToolKind.HTTP, http.tool(), Tool.readsOnly(endpoint.method()), runner);
             } else if (source instanceof ToolSource.Java java) {
-                add(source, Tool.ToolKind.JAVA, java.tool(), false, javaRunner.apply(java));
+                add(source, ToolKind.JAVA, java.tool(), false, javaRunner.apply(java));
             } else if (source instanceof ToolSource.Client client) {
-                add(source, Tool.ToolKind.CLIENT, client.tool(), false, RUN_BY_CALLER);
+                add(source, ToolKind.CLIENT, client.tool(), false, RUN_BY_CALLER);
             } else if (source instanceof ToolSource.OpenApi api && api.spec() != null) {
-                OpenApiTools.load(api, api.spec()).forEach(tool -> add(source, tool));
+                new OpenApiTools(api, httpClient).load(api.spec()).forEach(tool -> add(source, tool));
             } else if (source instanceof ToolSource.OpenApi api) {
                 api.selection().options().forEach(unlisted::add);
             } else if (source instanceof ToolSource.Mcp mcp) {
@@ -55,9 +56,9 @@ final class DeclaredTools {
         new ToolsCheck(agent, tools, unlisted).run();
     }
 
-    /** For a check, in which no bean exists and nothing is run. */
+    /** For the {@code check} command, which has no beans or clients and runs no tool. */
     static DeclaredTools unbound(Agent agent) {
-        return new DeclaredTools(agent, java -> RUN_BY_CALLER);
+        return new DeclaredTools(agent, CompletableFuture::new, java -> RUN_BY_CALLER);
     }
 
     List<Tool> tools() {
@@ -72,8 +73,7 @@ final class DeclaredTools {
         return sourceByName.keySet();
     }
 
-    private void add(
-            ToolSource source, Tool.ToolKind kind, ToolSource.Declaration tool, boolean safe, Tool.ToolRunner runner) {
+    private void add(ToolSource source, ToolKind kind, ToolSource.Declaration tool, boolean safe, ToolRunner runner) {
         add(source, new Tool(kind, tool.name(), null, tool.schema(), safe, tool.options(), runner));
     }
 

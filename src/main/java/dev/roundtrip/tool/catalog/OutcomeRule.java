@@ -43,11 +43,11 @@ public record OutcomeRule(Dispatch dispatch, boolean readOnly) {
 
     /** For a call that got no response. */
     ToolOutcome ofFailure(Throwable failure) {
-        return dispatch.sent() ? Result.unknown(Dispatch.cause(failure)) : notMade(Dispatch.cause(failure));
+        return dispatch.sent().get() ? Result.unknown(Dispatch.cause(failure)) : notMade(Dispatch.cause(failure));
     }
 
     private Result ofError(boolean refused, ResultBuilder output) {
-        if (!dispatch.sent()) {
+        if (!dispatch.sent().get()) {
             return notMade("its server answered " + output.excerpt());
         }
         return refused || readOnly

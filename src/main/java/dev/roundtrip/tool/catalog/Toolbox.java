@@ -18,10 +18,9 @@ import dev.roundtrip.tool.ToolOutcome;
 import dev.roundtrip.tool.Traits;
 import dev.roundtrip.tool.Verdict;
 import dev.roundtrip.tool.guard.Guards;
-import dev.roundtrip.tool.http.ToolClient;
 import dev.roundtrip.tool.mcp.McpRunner;
 import dev.roundtrip.tool.mcp.McpTools;
-import dev.roundtrip.tool.schema.ForeignSchema;
+import dev.roundtrip.tool.schema.ForeignNames;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -40,20 +39,20 @@ public final class Toolbox {
 
     private final Agent agent;
     private final DeclaredTools declared;
-    private final ToolClient client;
+    private final ToolClients clients;
     private final List<McpTools> servers;
     private volatile Known known;
 
-    /** The prompt is null until the tools of every MCP server are among these. */
+    /** The tools known so far. The prompt is null until every MCP server has listed its tools. */
     private record Known(Map<String, Tool> tools, @Nullable Prompt prompt) {}
 
-    Toolbox(Agent agent, DeclaredTools declared, ToolClient client) {
+    Toolbox(Agent agent, DeclaredTools declared, ToolClients clients) {
         this.agent = agent;
         this.declared = declared;
-        this.client = client;
+        this.clients = clients;
         servers = agent.tools().stream()
                 .filter(ToolSource.Mcp.class::isInstance)
-                .map(source -> new McpTools((ToolSource.Mcp) source, client.connectTimeout()))
+                .map(source -> new McpTools((ToolSource.Mcp) source, clients.connectTimeout()))
                 .toList();
         known = new Known(byName(declared.tools()), servers.isEmpty() ? promptOf(declared.tools()) : null);
     }
@@ -101,7 +100,7 @@ public final class Toolbox {
                 .toList();
     }
 
-    /** A session that began elsewhere can name the tool of an MCP server that has not answered here. */
+    /** Finds the tool. A session from another replica can name an MCP tool that this one has not listed yet. */
     private <T> Uni<T> withTool(Invocation invocation, Function<Tool, Uni<T>> use, Function<String, T> refuse) {
         Known now = known;
         Tool tool = now.tools().get(invocation.call().name());
@@ -120,31 +119,29 @@ public final class Toolbox {
     }
 
     private Uni<Verdict> judge(Tool tool, Invocation invocation) {
-        List<String> violations = tool.schema().violations(invocation.input());
-        if (violations.isEmpty()) {
-            violations =
-                    KeyCase.mismatch(invocation.input(), tool.schema()).stream().toList();
-        }
+        List<String> violations = KeyCase.violations(invocation.input(), tool.schema());
         if (!violations.isEmpty()) {
             return Uni.createFrom()
                     .item(new Verdict.Invalid(
                             "The input does not fit the tool's schema: " + String.join("; ", violations)));
         }
-        // Preparing sends nothing, but refuses a value that is missing or unsafe for its place.
-        var unused = tool.runner().prepare(new Dispatch(invocation, tool.traits(), client));
+        // Preparing sends nothing, but refuses a value that is missing or unsafe before anyone is asked to approve it.
+        // The result is not kept: the call may run days later, on another replica and with other credentials.
+        var unused = tool.runner().prepare(new Dispatch(invocation, tool.traits(), clients.loop()));
         return tool.options().guards().isEmpty()
                 ? Uni.createFrom().item(Verdict.ALLOW)
-                : new Guards(invocation, client).judge(tool.options().guards());
+                : new Guards(invocation, clients.policy(), clients.loop())
+                        .judge(tool.options().guards());
     }
 
     private Uni<ToolOutcome> run(Tool tool, Invocation invocation) {
-        var dispatch = new Dispatch(invocation, tool.traits(), client);
+        var dispatch = new Dispatch(invocation, tool.traits(), clients.loop());
         var rule = new OutcomeRule(dispatch, tool.safe() && tool.traits().repeatable());
         return dispatch.within(
                 tool.options().timeout(), tool.runner().prepare(dispatch).map(rule::of), rule::ofFailure);
     }
 
-    /** A name stays with the tool that the file declares, or else with the first server that has it. */
+    /** Adds the MCP servers' tools. If two tools share a name, the file's own or else the earlier one keeps it. */
     private Prompt learn(List<List<Tool>> toolsByServer) {
         var tools = new ArrayList<>(declared.tools());
         var taken = new HashSet<>(declared.names());
@@ -152,7 +149,7 @@ public final class Toolbox {
             for (Tool tool : toolsByServer.get(server)) {
                 String name = tool.name();
                 while (!taken.add(name)) {
-                    name = ForeignSchema.suffixed(tool.name(), List.of(server, name), Tool.MAX_NAME_LENGTH);
+                    name = ForeignNames.uniqueTool(tool.name(), List.of(server, name));
                     LOG.warnf(
                             "Agent %s has two tools named %s, so the later one is called %s",
                             agent.name(), tool.name(), name);
@@ -166,7 +163,7 @@ public final class Toolbox {
         return prompt;
     }
 
-    /** What would have stopped the start keeps the agent from opening sessions, and its tools from running. */
+    /** Repeats the checks of the start with the MCP tools. If one fails, the agent opens no session and runs no tool. */
     private void requireFit(List<Tool> tools) {
         try {
             new ToolsCheck(agent, tools, List.of()).run();

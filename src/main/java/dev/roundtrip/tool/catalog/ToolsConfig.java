@@ -12,7 +12,7 @@ import java.util.Optional;
 interface ToolsConfig {
     Optional<Path> agents();
 
-    /** To each host. */
+    /** The most connections to each host. */
     @WithName("tools.max-connections")
     @WithDefault("10000")
     int maxConnections();

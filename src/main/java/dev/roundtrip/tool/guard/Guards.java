@@ -1,39 +1,30 @@
 package dev.roundtrip.tool.guard;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.agent.Condition;
+import dev.roundtrip.agent.Endpoint;
 import dev.roundtrip.agent.Escape;
 import dev.roundtrip.agent.Guard;
-import dev.roundtrip.json.Json;
+import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.tool.CallFailure;
 import dev.roundtrip.tool.Dispatch;
 import dev.roundtrip.tool.Invocation;
 import dev.roundtrip.tool.ResultBuilder;
 import dev.roundtrip.tool.Traits;
 import dev.roundtrip.tool.Verdict;
+import dev.roundtrip.tool.guard.PolicyService.PolicyAnswer;
+import dev.roundtrip.tool.guard.PolicyService.PolicyQuestion;
+import dev.roundtrip.tool.http.HttpAnswer;
 import dev.roundtrip.tool.http.HttpCall;
-import dev.roundtrip.tool.http.ToolClient;
+import dev.roundtrip.tool.http.RestExchange;
 import io.smallrye.mutiny.Uni;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jboss.logging.Logger;
 
 /** Judges one call by a tool's guards. Any deny beats any ask, and a guard that gives no answer denies. */
-public final class Guards {
+public record Guards(Invocation invocation, PolicyService policy, EventLoop loop) {
     private static final Logger LOG = Logger.getLogger(Guards.class);
     private static final int MAX_ANSWER_BYTES = 16_384;
-
-    private final Invocation invocation;
-    private final ToolClient client;
-
-    /** What a policy service is sent. */
-    record Question(
-            String tool, String toolUseId, JsonNode input, JsonNode vars, String tenant, String session, String turn) {}
-
-    public Guards(Invocation invocation, ToolClient client) {
-        this.invocation = invocation;
-        this.client = client;
-    }
 
     public Uni<Verdict> judge(List<Guard> guards) {
         var verdicts = new ArrayList<Verdict>();
@@ -76,8 +67,9 @@ public final class Guards {
     }
 
     private Uni<Verdict> consult(Guard.Remote guard) {
-        var dispatch = new Dispatch(invocation, Traits.UNKNOWN, client);
-        var question = new Question(
+        Endpoint endpoint = guard.endpoint();
+        var dispatch = new Dispatch(invocation, Traits.UNKNOWN, loop);
+        var question = new PolicyQuestion(
                 invocation.call().name(),
                 invocation.call().id(),
                 invocation.input(),
@@ -85,36 +77,39 @@ public final class Guards {
                 invocation.tenant(),
                 invocation.session(),
                 invocation.turn());
-        Uni<Verdict> verdict = new HttpCall(guard.endpoint(), dispatch)
-                .json(question)
-                .answer(MAX_ANSWER_BYTES)
-                .map(answer -> decision(answer, dispatch.output(guard.endpoint().secrets())));
+        var call = new HttpCall(endpoint, dispatch);
+        if (endpoint.headers().containsKey("Content-Type")) {
+            // The REST client writes JSON only under a JSON content type, and the guard may name any.
+            call.json(question);
+        }
+        var exchange = new RestExchange<>(call.request(), dispatch, MAX_ANSWER_BYTES, 0, () -> policy.decide(question));
+        Uni<Verdict> verdict = exchange.answer()
+                .chain(raw -> read(raw, exchange.returned()))
+                .map(answer -> verdictOf(answer, dispatch.output(endpoint.secrets())));
         return dispatch.within(guard.timeout(), verdict, failure -> {
             LOG.warnf("The policy service of %s failed: %s", invocation, Dispatch.cause(failure));
             return undecided(Dispatch.cause(failure));
         });
     }
 
-    private static Verdict decision(ToolClient.Answer answer, ResultBuilder output) {
-        if (!answer.succeeded()) {
-            throw new Dispatch.CallFailure("it answered HTTP " + answer.status());
+    private static Uni<PolicyAnswer> read(HttpAnswer raw, Uni<PolicyAnswer> parsed) {
+        if (!raw.succeeded()) {
+            throw new CallFailure("it answered HTTP " + raw.status());
         }
-        JsonNode body = parse(answer);
-        String reason = output.scrubbed(body.path("reason").asText(""), false);
-        return switch (body.path("decision").asText()) {
+        Uni<PolicyAnswer> answer =
+                raw.cut() ? Uni.createFrom().nullItem() : parsed.onFailure().recoverWithNull();
+        return answer.onItem().ifNull().failWith(new CallFailure("its answer is not one JSON object of at most 16 KB"));
+    }
+
+    private static Verdict verdictOf(PolicyAnswer answer, ResultBuilder output) {
+        String given = answer.reason() == null ? "" : answer.reason().asText("");
+        String reason = output.scrubbed(given, false);
+        return switch (String.valueOf(answer.decision())) {
             case "allow" -> Verdict.ALLOW;
             case "ask" -> new Verdict.Ask(reason.isBlank() ? "The policy asks for approval." : reason);
             case "deny" -> new Verdict.Deny(reason.isBlank() ? "The policy denies this call." : reason);
-            default -> throw new Dispatch.CallFailure("its decision is not allow, deny or ask");
+            default -> throw new CallFailure("its decision is not allow, deny or ask");
         };
-    }
-
-    private static JsonNode parse(ToolClient.Answer answer) {
-        try {
-            return answer.cut() ? Json.object() : Json.STRICT.readTree(answer.body());
-        } catch (IOException e) {
-            throw new Dispatch.CallFailure("its answer is not one JSON object");
-        }
     }
 
     private static Verdict undecided(String cause) {

@@ -11,6 +11,7 @@ import dev.roundtrip.tool.ResultBuilder;
 import dev.roundtrip.tool.ToolResponse;
 import io.netty.handler.codec.http.HttpUtil;
 import io.smallrye.mutiny.Uni;
+import jakarta.ws.rs.client.Entity;
 import jakarta.ws.rs.core.MediaType;
 import java.net.URI;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ public final class HttpCall {
     private final Map<String, String> headers;
     private String method;
     private String url;
-    private ToolClient.@Nullable Body body;
+    private @Nullable Entity<byte[]> body;
 
     /** Throws {@link IllegalArgumentException} if a template cannot be filled. */
     public HttpCall(Endpoint endpoint, Dispatch dispatch) {
@@ -39,7 +40,7 @@ public final class HttpCall {
         this.headers = headers(endpoint, dispatch.invocation());
     }
 
-    /** The file's headers, and those that name the call. */
+    /** The headers from the agent file, and those that identify the call. */
     public static Map<String, String> headers(Endpoint endpoint, Invocation invocation) {
         var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
         headers.put("Idempotency-Key", Escape.printable(invocation.idempotencyKey()));
@@ -66,7 +67,7 @@ public final class HttpCall {
         return this;
     }
 
-    /** Adds escaped {@code name=value} pairs. They cannot repeat a name that the URL has, and so override it. */
+    /** Adds escaped {@code name=value} pairs. A name that the URL already has is refused, since it could override the URL's value. */
     public HttpCall query(List<String> pairs) {
         String own = url.contains("?") ? "&" + url.substring(url.indexOf('?') + 1) : "";
         for (String pair : pairs) {
@@ -92,22 +93,22 @@ public final class HttpCall {
 
     public HttpCall body(MediaType type, byte[] bytes) {
         String chosen = headers.remove("Content-Type");
-        body = new ToolClient.Body(chosen == null ? type : MediaType.valueOf(chosen), bytes);
+        body = Entity.entity(bytes, chosen == null ? type : MediaType.valueOf(chosen));
         return this;
     }
 
-    public Uni<ToolClient.Answer> answer(int textBytes) {
+    public OutgoingRequest request() {
         if (url.length() > MAX_URL_LENGTH) {
             throw new IllegalArgumentException("the values make a URL of more than " + MAX_URL_LENGTH + " characters");
         }
-        return dispatch.send(new ToolClient.Request(method, URI.create(url), headers, body), textBytes);
+        return new OutgoingRequest(method, URI.create(url), headers, body);
     }
 
-    public Uni<ToolResponse> response() {
-        return answer(dispatch.invocation().maxBytes()).map(this::response);
+    public Uni<ToolResponse> response(ToolClient client) {
+        return client.send(request(), dispatch).map(this::response);
     }
 
-    private ToolResponse response(ToolClient.Answer answer) {
+    private ToolResponse response(HttpAnswer answer) {
         if (answer.status() == 202 && dispatch.traits().async()) {
             return new ToolResponse.Deferred();
         }

@@ -4,45 +4,32 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.agent.Endpoint;
 import dev.roundtrip.json.Schema;
 import dev.roundtrip.tool.Dispatch;
-import dev.roundtrip.tool.Tool;
 import dev.roundtrip.tool.ToolResponse;
+import dev.roundtrip.tool.ToolRunner;
 import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 
-/** Runs an {@code http} tool. The input is the JSON body, or else the part of the query that no template carries. */
-public final class HttpRunner implements Tool.ToolRunner {
-    private final Endpoint endpoint;
-    private final boolean hasBody;
-    private final List<String> queryFields;
-
-    public HttpRunner(Endpoint endpoint, Schema schema) {
-        this.endpoint = endpoint;
-        hasBody = List.of("POST", "PUT", "PATCH").contains(endpoint.method());
-        queryFields = schema.source()
-                .path("properties")
-                .propertyStream()
-                .map(Map.Entry::getKey)
-                .filter(field -> !endpoint.carries(field))
-                .toList();
-    }
+/** Runs an {@code http} tool. The input is sent as the JSON body or, for a method without a body, in the query. Fields that a template already uses are left out of the query. */
+public record HttpRunner(ToolClient client, Endpoint endpoint, Schema schema) implements ToolRunner {
+    private static final Set<String> WITH_BODY = Set.of("POST", "PUT", "PATCH");
 
     @Override
     public Uni<ToolResponse> prepare(Dispatch dispatch) {
         JsonNode input = dispatch.invocation().input();
         var call = new HttpCall(endpoint, dispatch);
-        if (hasBody) {
-            return call.json(input).response();
-        }
-        return call.query(queryFields.stream()
-                        .flatMap(field ->
-                                ParameterStyle.FORM
-                                        .pairs(
-                                                field,
-                                                input.path(field),
-                                                input.path(field).isArray())
-                                        .stream())
-                        .toList())
-                .response();
+        return (WITH_BODY.contains(endpoint.method()) ? call.json(input) : call.query(pairs(input))).response(client);
+    }
+
+    private List<String> pairs(JsonNode input) {
+        var pairs = new ArrayList<String>();
+        schema.source().path("properties").forEachEntry((field, fieldSchema) -> {
+            JsonNode value = input.path(field);
+            if (!endpoint.carries(field)) {
+                pairs.addAll(ParameterStyle.FORM.pairs(field, value, value.isArray()));
+            }
+        });
+        return pairs;
     }
 }

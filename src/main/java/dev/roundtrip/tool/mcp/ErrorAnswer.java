@@ -7,7 +7,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The server answered a request with a JSON-RPC error, or with anything else in place of a result. */
-public final class ErrorAnswer extends RuntimeException {
+final class ErrorAnswer extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int HEADER_MISMATCH = -32020;
     private static final int UNSUPPORTED_REVISION = -32022;
@@ -17,11 +17,15 @@ public final class ErrorAnswer extends RuntimeException {
     private static final Set<Integer> BUSY = Set.of(408, 429, 502, 503, 504);
 
     private final String method;
-    private final int status;
-    private final @Nullable Integer code;
-    private final String text;
+    final int status;
+    /** Null unless the answer is a JSON-RPC error. */
+    final @Nullable Integer code;
+    /** The JSON-RPC error's message, or else the body. */
+    final String text;
+
     private final boolean namesRequest;
-    private final @Nullable URI location;
+    /** Where a redirect points. */
+    final @Nullable URI location;
 
     /** @param namesRequest the error has the request's JSON-RPC id */
     ErrorAnswer(
@@ -38,25 +42,6 @@ public final class ErrorAnswer extends RuntimeException {
         this.text = text;
         this.namesRequest = namesRequest;
         this.location = location;
-    }
-
-    public int status() {
-        return status;
-    }
-
-    /** Null unless the answer is a JSON-RPC error. */
-    public @Nullable Integer code() {
-        return code;
-    }
-
-    /** The JSON-RPC error's message, or else the body. */
-    public String text() {
-        return text;
-    }
-
-    /** Where a redirect points. */
-    public @Nullable URI location() {
-        return location;
     }
 
     /** The other redirects allow a client to turn a POST into a GET. */
@@ -91,7 +76,7 @@ public final class ErrorAnswer extends RuntimeException {
         return BUSY.contains(status);
     }
 
-    /** Apart from the method's name, which some servers quote. */
+    /** Whether the two differ in nothing but the name of the method, which some servers quote. */
     boolean isSameAs(ErrorAnswer other) {
         return status == other.status
                 && Objects.equals(code, other.code)

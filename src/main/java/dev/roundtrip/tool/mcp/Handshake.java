@@ -2,6 +2,7 @@ package dev.roundtrip.tool.mcp;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.Json;
+import dev.roundtrip.tool.CallFailure;
 import io.modelcontextprotocol.spec.ProtocolVersions;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -137,12 +138,12 @@ final class Handshake {
     /** The headers hold credentials, so they go to no other origin. */
     private <T> Mono<T> redirected(URI uri, Function<URI, Mono<T>> request, int redirectsLeft) {
         return Mono.defer(() -> request.apply(uri)).onErrorResume(ErrorAnswer.class, answer -> {
-            URI target = answer.location();
+            URI target = answer.location;
             if (target == null || !answer.asksToRepeatElsewhere() || !isSameOrigin(target)) {
                 return Mono.error(answer);
             }
             return redirectsLeft == 0
-                    ? Mono.error(new McpFailure("it redirects more than " + MAX_REDIRECTS + " times"))
+                    ? Mono.error(new CallFailure("it redirects more than " + MAX_REDIRECTS + " times"))
                     : redirected(target, request, redirectsLeft - 1);
         });
     }
@@ -160,7 +161,7 @@ final class Handshake {
         return uri.getScheme().equalsIgnoreCase("https") ? 443 : 80;
     }
 
-    private static McpFailure noCommonRevision() {
-        return new McpFailure("it speaks no revision of MCP that Roundtrip knows");
+    private static CallFailure noCommonRevision() {
+        return new CallFailure("it speaks no revision of MCP that Roundtrip knows");
     }
 }

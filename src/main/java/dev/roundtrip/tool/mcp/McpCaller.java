@@ -9,7 +9,7 @@ import java.util.function.Consumer;
  * @param identity callers with different identities never share a session
  * @param onSent told true just before a tool call leaves, and false if it then proves not to have reached the tool
  */
-public record McpCaller(String identity, Map<String, String> headers, Consumer<Boolean> onSent) {
+record McpCaller(String identity, Map<String, String> headers, Consumer<Boolean> onSent) {
     /** For a request whose failure says nothing about whether the tool ran. */
     McpCaller unwatched() {
         return new McpCaller(identity, headers, sent -> {});

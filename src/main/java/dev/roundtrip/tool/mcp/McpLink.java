@@ -1,24 +1,20 @@
 package dev.roundtrip.tool.mcp;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.roundtrip.outbound.HttpClients;
 import java.io.IOException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import reactor.core.publisher.Mono;
 
 /**
  * An MCP server, in whichever revision of the protocol it speaks at the moment. Tools and results are JSON as it sent
  * them. This is the only place that sends a call again, and it does so only if the call provably reached no tool.
  */
-public final class McpLink {
+final class McpLink {
     private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(3);
 
     private final Duration patience;
@@ -30,20 +26,15 @@ public final class McpLink {
     private volatile boolean listedStateless;
 
     /** @param timeout of a listing or a call. A request that only tests the server is given a part of it */
-    public McpLink(URI uri, Duration connectTimeout, Duration timeout) {
+    McpLink(URI uri, Duration connectTimeout, Duration timeout) {
         Duration part = timeout.dividedBy(3);
         patience = part.compareTo(LONGEST_PATIENCE) < 0 ? part : LONGEST_PATIENCE;
-        HttpClient http = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(connectTimeout)
-                .executor(oneThread())
-                .build();
-        handshake = new Handshake(http, uri, patience);
+        handshake = new Handshake(HttpClients.forMcp(connectTimeout), uri, patience);
         connections = new Connections(handshake);
     }
 
     /** Some servers pass the probe, but can list their tools only after {@code initialize}. The next try does that. */
-    public Mono<List<JsonNode>> tools(McpCaller caller) {
+    Mono<List<JsonNode>> tools(McpCaller caller) {
         return connections.use(caller, (connection, discard) -> {
             listedStateless = connection.isStateless();
             Runnable startOver = () -> {
@@ -56,14 +47,14 @@ public final class McpLink {
     }
 
     /** Throws {@link IllegalArgumentException} if the protocol forbids calling a tool that was listed. */
-    public void requireCallable(JsonNode tool) {
+    void requireCallable(JsonNode tool) {
         if (listedStateless) {
             var unused = StatelessRevision.headerAnnotations(tool);
         }
     }
 
     /** A server that changes its revision may also want new headers, so there can be two refusals to get past. */
-    public Mono<JsonNode> call(JsonNode tool, JsonNode arguments, McpCaller caller) {
+    Mono<JsonNode> call(JsonNode tool, JsonNode arguments, McpCaller caller) {
         Mono<JsonNode> attempt =
                 Mono.defer(() -> attempt(relisted.getOrDefault(tool.path("name").asText(), tool), arguments, caller));
         return attempt.onErrorResume(
@@ -128,11 +119,6 @@ public final class McpLink {
                 .filter(listed -> listed.path("name").equals(tool.path("name")))
                 .doOnNext(listed -> relisted.put(listed.path("name").asText(), listed))
                 .then();
-    }
-
-    /** The client's default would start a thread for each call that is ready at the same time. */
-    private static Executor oneThread() {
-        return new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
     }
 
     /** The call reached no tool. */

@@ -3,11 +3,12 @@ package dev.roundtrip.tool.mcp;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.agent.Endpoint;
 import dev.roundtrip.json.Digest;
+import dev.roundtrip.tool.CallFailure;
 import dev.roundtrip.tool.Dispatch;
 import dev.roundtrip.tool.Invocation;
 import dev.roundtrip.tool.ResultBuilder;
-import dev.roundtrip.tool.Tool;
 import dev.roundtrip.tool.ToolResponse;
+import dev.roundtrip.tool.ToolRunner;
 import dev.roundtrip.tool.http.HttpCall;
 import dev.roundtrip.tool.schema.ForeignSchema;
 import io.smallrye.mutiny.Uni;
@@ -17,8 +18,7 @@ import reactor.adapter.JdkFlowAdapter;
 import reactor.core.publisher.Mono;
 
 /** Runs one tool of an MCP server. */
-public record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema schema)
-        implements Tool.ToolRunner {
+public record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignSchema schema) implements ToolRunner {
 
     @Override
     public Uni<ToolResponse> prepare(Dispatch dispatch) {
@@ -28,15 +28,13 @@ public record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignS
         List<String> login =
                 endpoint.headers().keySet().stream().map(headers::get).toList();
         var caller = new McpCaller(
-                Digest.of(List.of(invocation.tenant(), invocation.session(), login)), headers, dispatch::sent);
+                Digest.of(List.of(invocation.tenant(), invocation.session(), login)), headers, dispatch.sent()::set);
         return uni(Mono.defer(() -> link.call(tool, arguments, caller))
                 .map(result -> response(result, dispatch))
                 .onErrorResume(ErrorAnswer.class, answer -> Mono.just(response(answer, dispatch)))
                 .onErrorResume(
                         FailedAfterStart.class,
-                        failure -> Mono.just(new ToolResponse.Thrown(described(failure.answer(), dispatch))))
-                .onErrorMap(
-                        McpFailure.class, failure -> new Dispatch.CallFailure(String.valueOf(failure.getMessage()))));
+                        failure -> Mono.just(new ToolResponse.Thrown(described(failure.answer, dispatch)))));
     }
 
     public static <T> Uni<T> uni(Mono<T> mono) {
@@ -50,18 +48,18 @@ public record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignS
     }
 
     private ToolResponse response(ErrorAnswer answer, Dispatch dispatch) {
-        Integer code = answer.code();
+        Integer code = answer.code;
         if (code != null) {
-            return new ToolResponse.RpcError(code, answer.status(), described(answer, dispatch));
-        } else if (answer.status() / 100 == 2) {
-            throw new Dispatch.CallFailure(String.valueOf(answer.getMessage()));
+            return new ToolResponse.RpcError(code, answer.status, described(answer, dispatch));
+        } else if (answer.status / 100 == 2) {
+            throw new CallFailure(String.valueOf(answer.getMessage()));
         }
-        return HttpCall.error(errorOutput(dispatch), answer.status(), answer.text(), false);
+        return HttpCall.error(errorOutput(dispatch), answer.status, answer.text, false);
     }
 
     private ResultBuilder described(ErrorAnswer answer, Dispatch dispatch) {
-        String status = answer.code() != null && answer.status() == 200 ? "" : "HTTP " + answer.status() + ": ";
-        return errorOutput(dispatch).text(status + (answer.code() == null ? "" : "MCP error: ") + answer.text());
+        String status = answer.code != null && answer.status == 200 ? "" : "HTTP " + answer.status + ": ";
+        return errorOutput(dispatch).text(status + (answer.code == null ? "" : "MCP error: ") + answer.text);
     }
 
     private ResultBuilder errorOutput(Dispatch dispatch) {

@@ -5,15 +5,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import dev.roundtrip.agent.Escape;
-import dev.roundtrip.agent.Names;
 import dev.roundtrip.agent.ToolOptions;
 import dev.roundtrip.agent.ToolSource;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.Spelling;
 import dev.roundtrip.problem.Problem;
+import dev.roundtrip.tool.CallFailure;
 import dev.roundtrip.tool.Dispatch;
 import dev.roundtrip.tool.ResultBuilder;
 import dev.roundtrip.tool.Tool;
+import dev.roundtrip.tool.ToolKind;
+import dev.roundtrip.tool.schema.ForeignNames;
 import dev.roundtrip.tool.schema.ForeignSchema;
 import java.net.URI;
 import java.time.Duration;
@@ -27,7 +29,7 @@ import java.util.TreeMap;
 import org.jboss.logging.Logger;
 import reactor.core.publisher.Mono;
 
-/** The tools of one MCP server. It is asked until it has answered once. */
+/** The tools of one MCP server. The first list that it gives is kept; after a failure it is asked again. */
 public final class McpTools {
     private static final Logger LOG = Logger.getLogger(McpTools.class);
     private static final ObjectWriter SORTED = Json.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
@@ -72,9 +74,9 @@ public final class McpTools {
                 var schema = new ForeignSchema(
                         sorted(tool.hasNonNull("inputSchema") ? tool.get("inputSchema") : ANY_OBJECT));
                 var runner = new McpRunner(link, source.endpoint(), tool, schema);
-                String exposed = options.name() == null ? legal(name) : options.name();
+                String exposed = options.name() == null ? ForeignNames.ofMcpTool(name) : options.name();
                 tools.add(new Tool(
-                        Tool.ToolKind.MCP,
+                        ToolKind.MCP,
                         exposed,
                         tool.path("description").textValue(),
                         schema.shown(),
@@ -97,7 +99,7 @@ public final class McpTools {
         }
         for (String name : source.selection().overrides().keySet()) {
             if (source.selection().include().isEmpty() && !listed.contains(name)) {
-                throw new Dispatch.CallFailure(
+                throw new CallFailure(
                         "overrides names " + name + ", which the server does not have; " + Spelling.hint(name, listed));
             }
         }
@@ -112,21 +114,14 @@ public final class McpTools {
         }
     }
 
-    /** The result hangs on no other tool, so a name never comes to mean another one. */
-    private static String legal(String name) {
-        return Names.TOOL.allows(name)
-                ? name
-                : ForeignSchema.suffixed(name.replaceAll("[^\\w-]", "_"), name, Tool.MAX_NAME_LENGTH);
-    }
-
     /** Callers of the API see the problem, so the server's own words and its hosts go only to the log. */
     private Problem unavailable(Throwable failure) {
-        String cause = failure instanceof McpFailure ? failure.getMessage() : Dispatch.cause(failure);
+        String cause = Dispatch.cause(failure);
         String detail = "";
         if (failure instanceof ErrorAnswer answer) {
-            URI target = answer.location();
+            URI target = answer.location;
             cause = answer.getMessage() + (target == null ? "" : redirect(target));
-            detail = excerpt(target == null ? answer.text() : target.getScheme() + "://" + authority(target));
+            detail = excerpt(target == null ? answer.text : target.getScheme() + "://" + authority(target));
         }
         warn("the tools of this MCP server are not known yet: " + cause
                 + (detail.isEmpty() ? "" : " (" + detail + ")"));

@@ -1,13 +1,13 @@
 package dev.roundtrip.tool.mcp;
 
-import io.modelcontextprotocol.client.transport.ResponseBodyHandlers;
-import io.modelcontextprotocol.spec.McpTransportException;
+import dev.roundtrip.tool.CallFailure;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.compression.ZlibCodecFactory;
 import io.netty.handler.codec.compression.ZlibWrapper;
+import io.vertx.core.buffer.Buffer;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -22,8 +22,8 @@ import reactor.core.publisher.Mono;
 record ResponseBody(HttpResponse<Flow.Publisher<List<ByteBuffer>>> response) {
     static final int MAX_BYTES = 16 << 20;
 
-    static McpFailure tooLarge() {
-        return new McpFailure("its answer is larger than 16 MB");
+    static CallFailure tooLarge() {
+        return new CallFailure("its answer is larger than 16 MB");
     }
 
     boolean isEventStream() {
@@ -31,31 +31,33 @@ record ResponseBody(HttpResponse<Flow.Publisher<List<ByteBuffer>>> response) {
     }
 
     Mono<String> text() {
-        return ResponseBodyHandlers.decodeAggregateResponse(inflated(), MAX_BYTES)
-                .onErrorMap(McpTransportException.class, failure -> tooLarge());
+        return chunks().reduceWith(Buffer::buffer, (whole, chunk) -> {
+                    if (whole.appendBuffer(chunk).length() > MAX_BYTES) {
+                        throw tooLarge();
+                    }
+                    return whole;
+                })
+                .map(Buffer::toString);
     }
 
-    Flux<String> lines() {
-        return ResponseBodyHandlers.decodeLines(inflated(), MAX_BYTES)
-                .onErrorMap(McpTransportException.class, failure -> tooLarge());
-    }
-
-    private Flow.Publisher<List<ByteBuffer>> inflated() {
+    Flux<Buffer> chunks() {
+        Flux<ByteBuf> raw = JdkFlowAdapter.flowPublisherToFlux(response.body())
+                .flatMapIterable(buffers -> buffers)
+                .map(Unpooled::wrappedBuffer);
         return switch (header("Content-Encoding")) {
-            case "gzip", "x-gzip" -> inflated(ZlibWrapper.GZIP);
-            case "deflate" -> inflated(ZlibWrapper.ZLIB_OR_NONE);
-            default -> response.body();
+            case "gzip", "x-gzip" -> inflated(raw, ZlibWrapper.GZIP);
+            case "deflate" -> inflated(raw, ZlibWrapper.ZLIB_OR_NONE);
+            default -> raw.map(ResponseBody::copy);
         };
     }
 
-    private Flow.Publisher<List<ByteBuffer>> inflated(ZlibWrapper format) {
-        return JdkFlowAdapter.publisherToFlowPublisher(Flux.using(
-                () -> new Inflater(format),
-                inflater -> JdkFlowAdapter.flowPublisherToFlux(response.body())
-                        .flatMapIterable(buffers -> buffers)
-                        .concatMapIterable(inflater::inflate)
-                        .map(List::of),
-                Inflater::close));
+    private static Flux<Buffer> inflated(Flux<ByteBuf> raw, ZlibWrapper format) {
+        return Flux.using(
+                () -> new Inflater(format), inflater -> raw.concatMapIterable(inflater::inflate), Inflater::close);
+    }
+
+    private static Buffer copy(ByteBuf bytes) {
+        return Buffer.buffer(ByteBufUtil.getBytes(bytes));
     }
 
     private String header(String name) {
@@ -70,11 +72,11 @@ record ResponseBody(HttpResponse<Flow.Publisher<List<ByteBuffer>>> response) {
             decoder = new EmbeddedChannel(ZlibCodecFactory.newZlibDecoder(format, MAX_BYTES));
         }
 
-        synchronized List<ByteBuffer> inflate(ByteBuffer compressed) {
-            var pieces = new ArrayList<ByteBuffer>();
-            if (decoder.isOpen() && decoder.writeInbound(Unpooled.wrappedBuffer(compressed))) {
+        synchronized List<Buffer> inflate(ByteBuf compressed) {
+            var pieces = new ArrayList<Buffer>();
+            if (decoder.isOpen() && decoder.writeInbound(compressed)) {
                 for (ByteBuf piece = decoder.readInbound(); piece != null; piece = decoder.readInbound()) {
-                    pieces.add(ByteBuffer.wrap(ByteBufUtil.getBytes(piece)));
+                    pieces.add(copy(piece));
                     piece.release();
                 }
             }

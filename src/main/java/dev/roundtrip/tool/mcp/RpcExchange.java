@@ -102,11 +102,11 @@ final class RpcExchange {
         HttpResponse<?> response = body.response();
         boolean succeeded = response.statusCode() / 100 == 2;
         if (succeeded && body.isEventStream()) {
-            return answerAmong(events.data(body.lines()).concatWith(resumptions()), true)
+            return answerAmong(events.data(body).concatWith(resumptions()), true)
                     .switchIfEmpty(Mono.error(() -> new IOException("The stream ended without an answer")))
                     .map(answer -> resultOf(answer, response, ""));
         }
-        Mono<String> text = body.isEventStream() ? events.data(body.lines()).last("") : body.text();
+        Mono<String> text = body.isEventStream() ? events.data(body).last("") : body.text();
         return (succeeded ? text : text.onErrorReturn(""))
                 .flatMap(whole -> answerAmong(Flux.just(whole), succeeded)
                         .defaultIfEmpty(MissingNode.getInstance())
@@ -122,7 +122,7 @@ final class RpcExchange {
                 .delayUntil(last -> Mono.delay(events.retry()))
                 .flatMap(last -> ResponseBodyHandlers.sendAsync(connection.http(), connection.resumption(last, caller)))
                 .flatMapMany(response -> response.statusCode() == 200
-                        ? events.data(new ResponseBody(response).lines())
+                        ? events.data(new ResponseBody(response))
                         : ResponseBodyHandlers.<String>cancel(response.body())
                                 .concatWith(Mono.error(new IOException())))
                 // Without its cause: a refused connection here does not mean that the call was never sent.

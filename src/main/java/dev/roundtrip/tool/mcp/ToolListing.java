@@ -3,6 +3,7 @@ package dev.roundtrip.tool.mcp;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.Json;
+import dev.roundtrip.tool.CallFailure;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,18 +35,18 @@ record ToolListing(Connection connection, McpCaller caller) {
         if (!page.hasNonNull("nextCursor") || !cursors.add(cursor.asText())) {
             return Mono.empty();
         } else if (cursors.size() >= MAX_PAGES) {
-            return Mono.error(new McpFailure("its list of tools has more than " + MAX_PAGES + " pages"));
+            return Mono.error(new CallFailure("its list of tools has more than " + MAX_PAGES + " pages"));
         }
         return page(Json.object().set("cursor", cursor))
                 .onErrorComplete(failure -> cursor.asText().isEmpty()
                         && failure instanceof ErrorAnswer answer
-                        && (answer.status() == 200 || answer.status() == 400));
+                        && (answer.status == 200 || answer.status == 400));
     }
 
     private Mono<JsonNode> page(ObjectNode params) {
         return connection
                 .ask("tools/list", params, caller)
                 .filter(page -> page.path("tools").isArray())
-                .switchIfEmpty(Mono.error(() -> new McpFailure("its answer has no list of tools")));
+                .switchIfEmpty(Mono.error(() -> new CallFailure("its answer has no list of tools")));
     }
 }

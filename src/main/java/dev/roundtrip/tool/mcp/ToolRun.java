@@ -3,6 +3,7 @@ package dev.roundtrip.tool.mcp;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.Json;
+import dev.roundtrip.tool.CallFailure;
 import java.time.Duration;
 import java.util.Map;
 import reactor.core.publisher.Mono;
@@ -43,11 +44,11 @@ record ToolRun(Connection connection, JsonNode tool, JsonNode arguments, McpCall
         if (type.equals("complete")) {
             return Mono.just(result);
         } else if (!type.equals("input_required")) {
-            return Mono.error(new McpFailure("it answered with a kind of result that Roundtrip does not know"));
+            return Mono.error(new CallFailure("it answered with a kind of result that Roundtrip does not know"));
         } else if (!result.path("inputRequests").isEmpty() || !result.hasNonNull("requestState")) {
-            return Mono.error(new McpFailure("it asked for more input, which Roundtrip cannot give"));
+            return Mono.error(new CallFailure("it asked for more input, which Roundtrip cannot give"));
         } else if (round > MAX_ROUNDS) {
-            return Mono.error(new McpFailure("it had not finished after " + MAX_ROUNDS + " more requests"));
+            return Mono.error(new CallFailure("it had not finished after " + MAX_ROUNDS + " more requests"));
         }
         ObjectNode params = params().set("requestState", result.get("requestState"));
         return afterStart(Mono.delay(ROUND_PAUSE).then(send(params, caller.unwatched())))

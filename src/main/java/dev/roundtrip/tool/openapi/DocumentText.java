@@ -6,12 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.json.InvalidFile;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.Yaml;
+import dev.roundtrip.outbound.HttpClients;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
 import java.net.HttpURLConnection;
-import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -20,7 +20,6 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 /** Reads the JSON or YAML of a document from a file or a URL. Errors do not show the URL, which can hold a secret. */
 final class DocumentText {
     private static final int MAX_BYTES = 64 << 20;
-    private static final int FETCH_TIMEOUT_MILLIS = 30_000;
 
     private DocumentText() {}
 
@@ -63,9 +62,7 @@ final class DocumentText {
     }
 
     private static InputStream fetch(String url) throws IOException {
-        var connection = (HttpURLConnection) new URL(url).openConnection();
-        connection.setConnectTimeout(FETCH_TIMEOUT_MILLIS);
-        connection.setReadTimeout(FETCH_TIMEOUT_MILLIS);
+        HttpURLConnection connection = HttpClients.forDocument(url);
         if (connection.getResponseCode() != 200) {
             throw new IllegalArgumentException("its server answered HTTP " + connection.getResponseCode());
         }

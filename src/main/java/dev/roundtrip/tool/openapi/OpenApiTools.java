@@ -3,7 +3,6 @@ package dev.roundtrip.tool.openapi;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Endpoint;
-import dev.roundtrip.agent.Names;
 import dev.roundtrip.agent.Template;
 import dev.roundtrip.agent.ToolOptions;
 import dev.roundtrip.agent.ToolSource;
@@ -12,8 +11,12 @@ import dev.roundtrip.json.Yaml;
 import dev.roundtrip.tool.Dispatch;
 import dev.roundtrip.tool.Invocation;
 import dev.roundtrip.tool.Tool;
+import dev.roundtrip.tool.ToolKind;
 import dev.roundtrip.tool.ToolResponse;
+import dev.roundtrip.tool.ToolRunner;
 import dev.roundtrip.tool.http.HttpCall;
+import dev.roundtrip.tool.http.ToolClient;
+import dev.roundtrip.tool.schema.ForeignNames;
 import dev.roundtrip.tool.schema.ForeignSchema;
 import io.smallrye.mutiny.Uni;
 import jakarta.ws.rs.core.MediaType;
@@ -23,20 +26,18 @@ import java.util.Map;
 import org.jboss.logging.Logger;
 
 /** Makes tools of the chosen operations of an OpenAPI document. */
-public final class OpenApiTools {
+public record OpenApiTools(ToolSource.OpenApi source, ToolClient client) {
     private static final Logger LOG = Logger.getLogger(OpenApiTools.class);
 
-    private OpenApiTools() {}
-
     /** Throws one {@link InvalidFile} that names every operation that cannot be supported. */
-    public static List<Tool> load(ToolSource.OpenApi source, String spec) {
+    public List<Tool> load(String spec) {
         Yaml at = source.at().get("openapi");
         Document document = at.get("spec").checked(() -> new Document(spec));
         var tools = new ArrayList<Tool>();
         var errors = new ArrayList<String>();
         for (Yaml key : at.get("include").items()) {
             try {
-                tools.add(tool(source, document, key));
+                tools.add(tool(document, key));
             } catch (IllegalArgumentException e) {
                 errors.add(key.error(key.text() + ": " + e.getMessage()).getMessage());
             }
@@ -47,7 +48,7 @@ public final class OpenApiTools {
         return tools;
     }
 
-    private static Tool tool(ToolSource.OpenApi source, Document document, Yaml key) {
+    private Tool tool(Document document, Yaml key) {
         ToolOptions options = source.selection().optionsOf(key.text());
         Operation operation = document.operation(key.text(), options.pinned().keySet(), source.endpoint());
         operation
@@ -56,24 +57,22 @@ public final class OpenApiTools {
                         .getMessage()));
         var schema = new ForeignSchema(operation.inputSchema());
         return new Tool(
-                Tool.ToolKind.OPENAPI,
-                options.name() == null ? legal(operation.id()) : options.name(),
+                ToolKind.OPENAPI,
+                options.name() == null ? ForeignNames.ofOperation(operation.id()) : options.name(),
                 operation.description(),
                 schema.shown(),
                 Tool.readsOnly(operation.method()),
                 options,
-                new OperationRunner(source.endpoint(), operation, schema, options.pinned()));
-    }
-
-    private static String legal(String id) {
-        String name =
-                Names.TOOL.allows(id) ? id : id.replaceAll("[^\\w-]+", "_").replaceAll("^_|_$", "");
-        return Names.TOOL.allows(name) ? name : ForeignSchema.suffixed(name, id, Tool.MAX_NAME_LENGTH);
+                new OperationRunner(client, source.endpoint(), operation, schema, options.pinned()));
     }
 
     private record OperationRunner(
-            Endpoint endpoint, Operation operation, ForeignSchema schema, Map<String, Template> pinned)
-            implements Tool.ToolRunner {
+            ToolClient client,
+            Endpoint endpoint,
+            Operation operation,
+            ForeignSchema schema,
+            Map<String, Template> pinned)
+            implements ToolRunner {
         private static final String IN_BODY = Operation.BODY + ".";
 
         @Override
@@ -85,7 +84,7 @@ public final class OpenApiTools {
                     .query(operation.query(input))
                     .headersUnlessSet(operation.headers(input));
             operation.body(input).ifPresent(body -> call.body(MediaType.valueOf(body.type()), body.bytes()));
-            return call.response();
+            return call.response(client);
         }
 
         private JsonNode withPinned(Invocation invocation) {

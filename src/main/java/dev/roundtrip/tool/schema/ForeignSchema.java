@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Names;
-import dev.roundtrip.json.Digest;
 import dev.roundtrip.json.Json;
 import dev.roundtrip.json.KeyCase;
 import dev.roundtrip.json.Schema;
@@ -60,10 +59,7 @@ public final class ForeignSchema {
             }
             restored.set(ownKeyByShown.getOrDefault(key, key), value);
         });
-        List<String> violations = exact.violations(restored);
-        if (violations.isEmpty()) {
-            violations = KeyCase.mismatch(restored, exact).stream().toList();
-        }
+        List<String> violations = KeyCase.violations(restored, exact);
         if (!violations.isEmpty()) {
             throw new IllegalArgumentException(String.join("; ", violations));
         }
@@ -145,9 +141,9 @@ public final class ForeignSchema {
         own.forEachEntry((key, schema) -> {
             String legal = key;
             if (!Names.PROPERTY.allows(key)) {
-                legal = key.replaceAll("[^\\w.-]+", "_").replaceAll("^_|_$", "");
+                legal = ForeignNames.without("[^\\w.-]+", key);
                 boolean free = Names.PROPERTY.allows(legal) && !own.has(legal) && !properties.has(legal);
-                legal = free ? legal : suffixed(legal, key, MAX_KEY_LENGTH);
+                legal = free ? legal : ForeignNames.suffixed(legal, key, MAX_KEY_LENGTH);
                 ownKeyByShown.put(legal, key);
                 shownByOwn.put(key, legal);
             }
@@ -160,11 +156,5 @@ public final class ForeignSchema {
             required.forEach(key -> renamed.add(shownByOwn.getOrDefault(key.asText(), key.asText())));
         }
         return root;
-    }
-
-    /** The stem, cut to fit, and a fingerprint of what it stands for. */
-    public static String suffixed(String stem, Object identity, int maxLength) {
-        String suffix = "_" + Digest.of(identity).substring(0, 6);
-        return stem.substring(0, Math.min(stem.length(), maxLength - suffix.length())) + suffix;
     }
 }

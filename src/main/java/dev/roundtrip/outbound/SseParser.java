@@ -1,4 +1,4 @@
-package dev.roundtrip.model;
+package dev.roundtrip.outbound;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -6,52 +6,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
-/** Splits server-sent events out of chunks. It works on bytes, so a chunk may end anywhere, even inside a character. */
-final class SseSplitter {
-    /** The events that matter, the most frequent first. All others are skipped unread. */
-    enum Name {
-        CONTENT_BLOCK_DELTA,
-        CONTENT_BLOCK_START,
-        CONTENT_BLOCK_STOP,
-        MESSAGE_START,
-        MESSAGE_DELTA,
-        MESSAGE_STOP,
-        ERROR,
-        /** The name that the standard gives to an event that has none. */
-        MESSAGE;
+/** Parses server-sent events out of chunks. It works on bytes, so a chunk may end anywhere, even inside a character. */
+public final class SseParser {
+    /** The bytes that a handler is given are valid only during the call. */
+    public interface EventHandler {
+        void event(String name, byte[] data, int from, int to) throws IOException;
 
-        static @Nullable Name of(String spelling) {
-            byte[] bytes = spelling.getBytes(UTF_8);
-            return of(bytes, 0, bytes.length);
-        }
+        /** Takes each line that is not blank and gives neither the event's name nor its data. */
+        void otherLine(byte[] line, int from, int to) throws IOException;
 
-        private static @Nullable Name of(byte[] bytes, int from, int to) {
-            for (int i = 0; i < NAMES.length; i++) {
-                if (Arrays.equals(bytes, from, to, SPELLINGS[i], 0, SPELLINGS[i].length)) {
-                    return NAMES[i];
-                }
-            }
-            return null;
-        }
+        /** Follows the blank line that ends an event, even an event without data. */
+        default void eventEnded() {}
     }
 
-    interface Handler {
-        /** The bytes are valid only during the call. */
-        void event(Name name, byte[] data, int from, int to) throws IOException;
-    }
+    /** The name that the standard gives to an event that has none. */
+    private static final String UNNAMED = "message";
 
-    private static final Name[] NAMES = Name.values();
-    private static final byte[][] SPELLINGS = Arrays.stream(NAMES)
-            .map(name -> name.name().toLowerCase(Locale.ROOT).getBytes(US_ASCII))
-            .toArray(byte[][]::new);
     private static final byte[] EVENT = "event:".getBytes(US_ASCII);
     private static final byte[] DATA = "data:".getBytes(US_ASCII);
     private static final byte[] BOM = "\uFEFF".getBytes(UTF_8);
 
-    private final Handler handler;
+    private final EventHandler handler;
 
     /** The unfinished event: its data so far, if any, and then the unfinished line from {@code lineStart}. */
     private byte[] bytes = new byte[1024];
@@ -61,13 +37,18 @@ final class SseSplitter {
     private int dataStart;
     private int dataEnd;
     private boolean afterCr;
-    private @Nullable Name name = Name.MESSAGE;
+    private String name = UNNAMED;
 
-    SseSplitter(Handler handler) {
+    /** Most events have the name of the one before, and then it is not decoded again. */
+    private byte[] lastNameBytes = {};
+
+    private String lastName = UNNAMED;
+
+    public SseParser(EventHandler handler) {
         this.handler = handler;
     }
 
-    void feed(Buffer chunk) throws IOException {
+    public void feed(Buffer chunk) throws IOException {
         makeRoom(chunk.length());
         chunk.getBytes(bytes, length);
         int next = length;
@@ -83,9 +64,16 @@ final class SseSplitter {
     }
 
     /** Hands over a last event that no blank line follows. */
-    void end() throws IOException {
-        line(lineStart, length);
+    public void end() throws IOException {
+        if (lineStart < length) {
+            line(lineStart, length);
+        }
         dispatch();
+    }
+
+    /** The size of the event that has not ended yet. */
+    public int pendingBytes() {
+        return length - (dataStart == dataEnd ? lineStart : dataStart);
     }
 
     private int lineEnd(int from) {
@@ -103,13 +91,13 @@ final class SseSplitter {
         int from = startsWith(start, to, BOM) ? start + BOM.length : start;
         if (from == to) {
             dispatch();
+            handler.eventEnded();
         } else if (startsWith(from, to, DATA)) {
             addData(from + DATA.length, to);
         } else if (startsWith(from, to, EVENT)) {
             name = name(from + EVENT.length, to);
-        } else if (bytes[from] == '{') {
-            // A gateway that fails in mid-stream may write its error as it would a body.
-            handler.event(Name.MESSAGE, bytes, from, to);
+        } else {
+            handler.otherLine(bytes, from, to);
         }
     }
 
@@ -124,23 +112,19 @@ final class SseSplitter {
         }
     }
 
-    private @Nullable Name name(int from, int to) {
-        int start = from;
-        int end = to;
-        while (start < end && bytes[start] == ' ') {
-            start++;
+    private String name(int from, int to) {
+        if (!Arrays.equals(bytes, from, to, lastNameBytes, 0, lastNameBytes.length)) {
+            lastNameBytes = Arrays.copyOfRange(bytes, from, to);
+            lastName = new String(lastNameBytes, UTF_8).strip();
         }
-        while (start < end && bytes[end - 1] == ' ') {
-            end--;
-        }
-        return start == end ? Name.MESSAGE : Name.of(bytes, start, end);
+        return lastName.isEmpty() ? UNNAMED : lastName;
     }
 
     private void dispatch() throws IOException {
-        if (name != null && (name != Name.MESSAGE || dataStart != dataEnd)) {
+        if (dataStart != dataEnd || !name.equals(UNNAMED)) {
             handler.event(name, bytes, dataStart, dataEnd);
         }
-        name = Name.MESSAGE;
+        name = UNNAMED;
         dataStart = dataEnd = 0;
     }
 
@@ -150,8 +134,7 @@ final class SseSplitter {
 
     /** Drops what has been handled, and grows if that is not enough. */
     private void makeRoom(int more) {
-        boolean hasData = dataStart != dataEnd;
-        int handled = hasData ? dataStart : lineStart;
+        int handled = length - pendingBytes();
         if (handled > 0) {
             System.arraycopy(bytes, handled, bytes, 0, length - handled);
             length -= handled;
