@@ -17,7 +17,6 @@ import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.RuntimeType;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.MultivaluedMap;
-import jakarta.ws.rs.ext.MessageBodyReader;
 import jakarta.ws.rs.ext.Provider;
 import java.io.InputStream;
 import java.lang.annotation.Annotation;
@@ -28,6 +27,9 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveResourceInfo;
+import org.jboss.resteasy.reactive.server.spi.ServerMessageBodyReader;
+import org.jboss.resteasy.reactive.server.spi.ServerRequestContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 @Provider
 @ConstrainedTo(RuntimeType.SERVER)
 @Consumes(MediaType.APPLICATION_JSON)
-public class RequestBodies implements MessageBodyReader<JsonBody> {
+public class RequestBodies implements ServerMessageBodyReader<JsonBody> {
     static final String IDEMPOTENCY_KEY = "Idempotency-Key";
 
     private static final String KEY = RequestBodies.class.getName();
@@ -106,6 +108,18 @@ public class RequestBodies implements MessageBodyReader<JsonBody> {
         }
         ObjectNode canonical = (ObjectNode) Json.canonical(body);
         return new Entry.Idempotency(Digest.of(key), Digest.of(canonical.without("credentials")));
+    }
+
+    /** Quarkus calls this pair of methods. For the plain JAX-RS pair, it would parse annotations on every request. */
+    @Override
+    public boolean isReadable(Class<?> type, Type generic, ResteasyReactiveResourceInfo route, MediaType media) {
+        return JsonBody.class.isAssignableFrom(type);
+    }
+
+    @Override
+    public @Nullable JsonBody readFrom(
+            Class<JsonBody> type, Type generic, MediaType media, ServerRequestContext unused) {
+        return currentRequest.<BoundBody>get(KEY).value();
     }
 
     @Override

@@ -26,6 +26,6 @@ public final class Permissions {
     static boolean heldBy(Caller caller, String permission) {
         return caller.browser()
                 ? permission.equals(BROWSER_TOKEN)
-                : Scope.named(permission).filter(caller.scopes()::contains).isPresent();
+                : caller.scopes().stream().anyMatch(scope -> scope.label().equals(permission));
     }
 }

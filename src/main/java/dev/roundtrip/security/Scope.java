@@ -10,6 +10,8 @@ public enum Scope {
     CHAT,
     APPROVE;
 
+    private final String label = name().toLowerCase(Locale.ROOT);
+
     static Optional<Scope> named(String name) {
         return Arrays.stream(values())
                 .filter(scope -> scope.label().equals(name))
@@ -17,6 +19,6 @@ public enum Scope {
     }
 
     String label() {
-        return name().toLowerCase(Locale.ROOT);
+        return label;
     }
 }
