@@ -122,7 +122,7 @@ final class AgentReader {
         return yaml.object().removeNulls();
     }
 
-    /** A container may be given skills, but which one is used follows from the session. */
+    /** The file may give a container skills, but not an id: the session decides which container is used. */
     private static boolean namesOne(Yaml container) {
         return !container.json().isObject() || container.has("id");
     }

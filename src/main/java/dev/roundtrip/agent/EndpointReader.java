@@ -138,7 +138,7 @@ record EndpointReader(
         return new Template(parts, secrets);
     }
 
-    /** These would be sent as they are written, in place of the value that was meant. */
+    /** Refuses a mistyped placeholder, which would be sent literally in place of the value that was meant. */
     private void refuseMisspeltPlaces(Yaml yaml, String source) {
         for (Matcher braces = IN_BRACES.matcher(PLACE.matcher(source).replaceAll("vars")); braces.find(); ) {
             String word = braces.group(1);

@@ -14,22 +14,22 @@ import org.jspecify.annotations.Nullable;
 /** A place that a guard or template reads, such as {@code input.items[].sku}, and the constant it is compared with. */
 public record Read(
         String variable, List<PathStep> steps, @Nullable Comparison comparison) {
-    /** From a value to one within it. */
+    /** One step of a path, from a value to a field or item of it. */
     public record PathStep(StepKind kind, String name) {
         /** What a macro or {@code in} goes through: the items of a list, or the keys of an object. */
         static final PathStep EACH = new PathStep(StepKind.EACH, "");
         /** An item, or a field whose name is computed. */
         static final PathStep INDEX = new PathStep(StepKind.INDEX, "");
 
-        public enum StepKind {
-            FIELD,
-            EACH,
-            INDEX
-        }
-
         static PathStep field(String name) {
             return new PathStep(StepKind.FIELD, name);
         }
+    }
+
+    public enum StepKind {
+        FIELD,
+        EACH,
+        INDEX
     }
 
     /** A test for equality, or else one of order such as {@code <}. */
@@ -43,16 +43,14 @@ public record Read(
         return new Read(variable, steps, with);
     }
 
-    /** Every name that it may use as the key of an object, from the outside in. */
+    /** The field names on the path, from the outermost to the innermost. */
     public Stream<String> fieldNames() {
         return Stream.concat(
-                steps.stream()
-                        .filter(step -> step.kind() == PathStep.StepKind.FIELD)
-                        .map(PathStep::name),
+                steps.stream().filter(step -> step.kind() == StepKind.FIELD).map(PathStep::name),
                 Stream.ofNullable(soughtKey()));
     }
 
-    /** Throws an error at that place in the file, unless the shape of the variable has room for what is read. */
+    /** Throws an error at the given place in the file if the variable's schema does not allow what is read. */
     public void check(Shape ofVariable, Yaml at) {
         Shape shape = ofVariable;
         String soughtKey = soughtKey();
@@ -81,14 +79,14 @@ public record Read(
                 : null;
     }
 
-    /** A schema with no type is taken for an object's if it has rules for fields and none for items. */
+    /** A schema without a type counts as an object's schema if it has rules for fields and none for items. */
     private static boolean holdsKeys(Shape shape, String sought) {
         boolean rulesForFields = !shape.names().isEmpty() || !shape.isOpenTo(sought);
         return !shape.allowsKindOf(Json.array())
                 || (rulesForFields && shape.items().isFree());
     }
 
-    /** A map takes any name, except one that looks like a slip of a declared name. */
+    /** A map accepts any field name, except one that looks like a misspelling of a declared name. */
     private Shape requireField(Shape shape, String owner, String name, Yaml at) {
         if (!shape.allowsKindOf(Json.object())) {
             throw at.error(owner + " is not an object, so it has no field " + name);
@@ -124,7 +122,7 @@ public record Read(
     private String path(int length) {
         return steps.stream()
                 .limit(length)
-                .map(step -> step.kind() == PathStep.StepKind.FIELD ? "." + step.name() : "[]")
+                .map(step -> step.kind() == StepKind.FIELD ? "." + step.name() : "[]")
                 .collect(Collectors.joining("", variable, ""));
     }
 }

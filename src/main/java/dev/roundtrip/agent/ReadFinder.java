@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.api.expr.v1alpha1.Constant;
 import com.google.api.expr.v1alpha1.Expr;
+import dev.roundtrip.agent.Read.PathStep;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,7 +46,7 @@ final class ReadFinder {
             case SELECT_EXPR ->
                 step(
                         walk(expr.getSelectExpr().getOperand(), scope),
-                        Read.PathStep.field(expr.getSelectExpr().getField()));
+                        PathStep.field(expr.getSelectExpr().getField()));
             case LIST_EXPR ->
                 listOf(expr.getListExpr().getElementsList().stream()
                         .flatMap(item -> walk(item, scope).stream())
@@ -66,7 +67,7 @@ final class ReadFinder {
     /** The step of {@code filter} and {@code map} adds to a list, which is their result. */
     private List<Value> macro(Expr.Comprehension macro, Map<String, List<Value>> outer) {
         var scope = new HashMap<>(outer);
-        scope.put(macro.getIterVar(), step(walk(macro.getIterRange(), outer), Read.PathStep.EACH));
+        scope.put(macro.getIterVar(), step(walk(macro.getIterRange(), outer), PathStep.EACH));
         scope.put(macro.getAccuVar(), List.of());
         scope.put(macro.getAccuVar(), walk(macro.getLoopStep(), scope));
         return walk(macro.getResult(), scope);
@@ -79,14 +80,14 @@ final class ReadFinder {
         switch (call.getFunction()) {
             case "_==_", "_!=_" -> compare(args.get(0), args.get(1), true);
             case "_<_", "_<=_", "_>_", "_>=_" -> compare(args.get(0), args.get(1), false);
-            case "@in" -> compare(args.get(0), step(args.get(1), Read.PathStep.EACH), true);
+            case "@in" -> compare(args.get(0), step(args.get(1), PathStep.EACH), true);
             case SameKindComparisons.HAS -> index(args.get(0), args.get(1));
             default -> {}
         }
         return switch (call.getFunction()) {
             case "_[_]" -> index(args.get(0), args.get(1));
             case "_?_:_" -> either(args.get(1), args.get(2));
-            case "_+_" -> listOf(step(either(args.get(0), args.get(1)), Read.PathStep.EACH));
+            case "_+_" -> listOf(step(either(args.get(0), args.get(1)), PathStep.EACH));
             case "dyn" -> args.get(0);
             default -> List.of();
         };
@@ -96,13 +97,13 @@ final class ReadFinder {
         List<String> names =
                 literals(keys).filter(JsonNode::isTextual).map(JsonNode::asText).toList();
         return names.isEmpty()
-                ? step(owners, Read.PathStep.INDEX)
+                ? step(owners, PathStep.INDEX)
                 : names.stream()
-                        .flatMap(name -> step(owners, Read.PathStep.field(name)).stream())
+                        .flatMap(name -> step(owners, PathStep.field(name)).stream())
                         .toList();
     }
 
-    private List<Value> step(List<Value> owners, Read.PathStep step) {
+    private List<Value> step(List<Value> owners, PathStep step) {
         var inner = new ArrayList<Value>();
         for (Value owner : owners) {
             if (owner instanceof ReadValue place) {
@@ -121,7 +122,7 @@ final class ReadFinder {
         noteComparison(right, left, equality);
     }
 
-    /** Where a side stands for several places, a constant need not be possible in each. */
+    /** Notes a comparison with a constant, unless the side may be one of several paths: it need not fit them all. */
     private void noteComparison(List<Value> side, List<Value> other, boolean equality) {
         if (side.size() == 1 && side.get(0) instanceof ReadValue place) {
             literals(other)

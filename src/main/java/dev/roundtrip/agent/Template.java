@@ -18,7 +18,7 @@ public final class Template {
         this.secrets = List.copyOf(secrets);
     }
 
-    /** What a template is filled from. */
+    /** The values that a template's placeholders can refer to. */
     public interface TemplateValues {
         JsonNode input();
 
@@ -81,7 +81,7 @@ public final class Template {
         return value.isNumber() ? value.decimalValue().stripTrailingZeros().toPlainString() : value.asText();
     }
 
-    /** Values of the operator's that must not be shown. */
+    /** The secrets that came from environment variables, which results must not show. */
     List<String> secrets() {
         return secrets;
     }

@@ -5,13 +5,13 @@ import java.util.Collection;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Refuses values that would be taken otherwise than their writer is likely to mean them. */
+/** Refuses values in an agent file that would not do what their author probably meant. */
 final class YamlValues {
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{[A-Z][A-Z\\d_]*(:[^}]*)?}");
 
     private YamlValues() {}
 
-    /** For keys where no value may be meant as "no limit", or may be what is left of a badly indented one. */
+    /** Refuses these keys if they have no value, which may be meant as "no limit" or come from bad indentation. */
     static void given(Yaml mapping, Collection<String> keys) {
         for (String key : keys) {
             if (mapping.get(key).json().isNull()) {
@@ -20,7 +20,7 @@ final class YamlValues {
         }
     }
 
-    /** Text in a place where variables are not expanded. */
+    /** Reads text in which variables are not expanded, and refuses one that is written there. */
     static String literal(Yaml yaml) {
         Matcher variable = VARIABLE.matcher(yaml.text());
         if (variable.find()) {

@@ -55,7 +55,7 @@ public final class Shape {
         return new Shape(schemas.stream().map(root -> new Subschema(root, root)).toList());
     }
 
-    /** No schema speaks of this place. */
+    /** Whether no schema restricts the value here. */
     public boolean isFree() {
         return choices.isEmpty();
     }
@@ -70,7 +70,7 @@ public final class Shape {
         return names;
     }
 
-    /** Whether this is a map with room for the field: it says so, or else says nothing at all about its fields. */
+    /** Whether this is a map that allows the field, either explicitly or by having no rules for its fields. */
     public boolean isOpenTo(String name) {
         List<JsonNode> rules = parts.stream()
                 .flatMap(part -> given(part.schema(), OF_OTHER_FIELDS))
@@ -179,7 +179,7 @@ public final class Shape {
         }
     }
 
-    /** The schema {@code false} is no choice, since no value follows it. */
+    /** Leaves out the schema {@code false}, which no value matches. */
     private Shape inner(Function<JsonNode, Stream<JsonNode>> schemas) {
         return new Shape(parts.stream()
                 .flatMap(part -> schemas.apply(part.schema())

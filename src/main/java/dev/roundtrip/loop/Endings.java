@@ -37,7 +37,7 @@ final class Endings {
             if (call.result() != null) {
                 continue;
             }
-            if (inFlight.outcome(call) instanceof ToolOutcome.Result result) {
+            if (inFlight.outcome(call) instanceof ToolOutcome.ToolResult result) {
                 decision.append(ToolResults.of(turn, decision.now(), call, result));
             } else if (call.started() != null || call.awaitsClient()) {
                 decision.append(ToolResults.unknown(turn, decision.now(), call, why));

@@ -6,7 +6,7 @@ import dev.roundtrip.json.RawJson;
 import dev.roundtrip.log.CallState;
 import dev.roundtrip.log.Entry.ToolCompleted;
 import dev.roundtrip.log.TurnState;
-import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.ToolOutcome.ToolResult;
 
 /** The entries that give a tool call its result, and how large a result may be. */
 public final class ToolResults {
@@ -19,8 +19,9 @@ public final class ToolResults {
 
     private ToolResults() {}
 
-    public static ToolCompleted of(TurnState turn, long now, CallState call, Result given) {
-        Result result = call.resent() && given.outcome() == CallOutcome.NOT_RUN ? Result.unknown(CRASHED) : given;
+    public static ToolCompleted of(TurnState turn, long now, CallState call, ToolResult given) {
+        ToolResult result =
+                call.resent() && given.outcome() == CallOutcome.NOT_RUN ? ToolResult.unknown(CRASHED) : given;
         String note = call.approval() == null ? null : call.approval().reason();
         return new ToolCompleted(
                 turn.id(),
@@ -36,18 +37,18 @@ public final class ToolResults {
     }
 
     public static ToolCompleted notRun(TurnState turn, long now, CallState call, String text) {
-        return of(turn, now, call, Result.notRun(text));
+        return of(turn, now, call, ToolResult.notRun(text));
     }
 
     /** For a call that was not refused for its own sake, and so may have been made in a part of the log that was lost. */
     public static ToolCompleted withheld(Decision decision, TurnState turn, CallState call, String text) {
         return decision.precedesRestore(turn.accepted().at())
-                ? of(turn, decision.now(), call, new Result(CallOutcome.UNKNOWN, RawJson.of(text + RESTORED)))
+                ? of(turn, decision.now(), call, new ToolResult(CallOutcome.UNKNOWN, RawJson.of(text + RESTORED)))
                 : notRun(turn, decision.now(), call, text);
     }
 
     static ToolCompleted unknown(TurnState turn, long now, CallState call, String cause) {
-        return of(turn, now, call, Result.unknown(cause));
+        return of(turn, now, call, ToolResult.unknown(cause));
     }
 
     /** The room for a result's text. Each call of a reply gets an equal share of the batch. */

@@ -29,7 +29,7 @@ record ToolStep(Decision decision, Rules rules, InFlight inFlight, TurnState tur
 
     private void settle(CallState call) {
         ToolOutcome outcome = inFlight.outcome(call);
-        if (outcome instanceof ToolOutcome.Result result) {
+        if (outcome instanceof ToolOutcome.ToolResult result) {
             decision.append(ToolResults.of(turn, decision.now(), call, result));
         } else if (outcome instanceof ToolOutcome.Accepted) {
             ask(call, Needs.RESULT, null, null);

@@ -55,7 +55,7 @@ final class ApiEndpoint {
         return header.equalsIgnoreCase("authorization") ? "Bearer " + key : key;
     }
 
-    /** Gateways quote the key that they refuse. */
+    /** Hides the key in an error message, since gateways quote a key that they refuse. */
     String withoutKey(String text) {
         return key.length() < SHORTEST_SECRET ? text : text.replace(key, "[key]");
     }

@@ -1,5 +1,8 @@
 package dev.roundtrip.model;
 
+import static dev.roundtrip.model.ModelOutcome.FailureKind.FATAL;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.REJECTED;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.TRANSIENT;
 import static java.time.format.DateTimeFormatter.RFC_1123_DATE_TIME;
 
 import dev.roundtrip.model.ModelOutcome.FailureKind;
@@ -48,7 +51,7 @@ record ApiError(
         return new ApiError(kind, code, message, null, null, ErrorDetails.NONE);
     }
 
-    /** An error under a 200 has no status but the one that it names or stands for. Unknown ones are server faults. */
+    /** An error inside a 200 response. Its status comes from its body, and an unknown error counts as a server fault. */
     static ApiError ofEvent(String data) {
         ErrorBody body =
                 ErrorBody.of(ErrorBody.parse(data)).orSaying("The model's stream reported an error. " + oneLine(data));
@@ -69,7 +72,7 @@ record ApiError(
         String shouldRetry = headers.get("x-should-retry");
         FailureKind kind = kind(status, "true".equals(shouldRetry), body);
         return new ApiError(
-                kind == FailureKind.TRANSIENT && "false".equals(shouldRetry) ? FailureKind.FATAL : kind,
+                kind == TRANSIENT && "false".equals(shouldRetry) ? FATAL : kind,
                 !body.type().isEmpty() ? body.type() : status == 429 ? RATE_LIMIT : codeIfUntyped,
                 body.message(),
                 body.requestId(),
@@ -77,7 +80,7 @@ record ApiError(
                 body.details());
     }
 
-    /** Codes decide first. Statuses and words are for errors that have none. */
+    /** Classifies an error by its code, or else by its status and message. */
     private static FailureKind kind(int status, boolean shouldRetry, ErrorBody body) {
         FailureKind coded = ErrorCodes.kindOf(body.details().code());
         coded = coded == null ? ErrorCodes.kindOf(body.type()) : coded;
@@ -85,21 +88,21 @@ record ApiError(
             return coded;
         }
         if ((status == 400 || status == 429) && says(body, SPEND_CAP)) {
-            return FailureKind.FATAL;
+            return FATAL;
         }
         if (shouldRetry || status == 408 || status == 409 || status == 429) {
-            return FailureKind.TRANSIENT;
+            return TRANSIENT;
         }
         if (status == 413 || (says(body, TOO_LONG) && !says(body, THROTTLED))) {
             return FailureKind.TOO_LONG;
         }
         if (!body.details().paths().isEmpty() || mayBeContent(status, body)) {
-            return FailureKind.REJECTED;
+            return REJECTED;
         }
-        return status >= 500 ? FailureKind.TRANSIENT : FailureKind.FATAL;
+        return status >= 500 ? TRANSIENT : FATAL;
     }
 
-    /** Content that is refused and stays in the context would fail every later turn, so doubt counts as a yes. */
+    /** When in doubt the content is blamed, since refused content left in the context would fail every later turn. */
     private static boolean mayBeContent(int status, ErrorBody body) {
         return switch (status) {
             case 401, 402, 405, 407 -> false;

@@ -8,6 +8,7 @@ import dev.roundtrip.model.ModelOutcome.FailureKind;
 import dev.roundtrip.model.ModelOutcome.Replied;
 import dev.roundtrip.outbound.Timeouts;
 import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.runtime.Scheduler.Timer;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -36,7 +37,7 @@ final class ApiExchange {
     private final ReplyAssembler assembler;
     private final Consumer<ModelOutcome> outcome;
 
-    private EventLoop.Timer timer = EventLoop.Timer.NONE;
+    private Timer timer = Timer.NONE;
     private @Nullable HttpClientRequest request;
     private @Nullable HttpClientResponse response;
     private long startedAt;

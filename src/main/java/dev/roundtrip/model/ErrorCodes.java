@@ -1,5 +1,10 @@
 package dev.roundtrip.model;
 
+import static dev.roundtrip.model.ModelOutcome.FailureKind.FATAL;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.REJECTED;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.TOO_LONG;
+import static dev.roundtrip.model.ModelOutcome.FailureKind.TRANSIENT;
+
 import dev.roundtrip.model.ModelOutcome.FailureKind;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +24,7 @@ final class ErrorCodes {
                     // From gateways.
                     "context_length_exceeded",
                     "context_window_exceeded",
-                    "exceed_context_size_error" -> FailureKind.TOO_LONG;
+                    "exceed_context_size_error" -> TOO_LONG;
             case "available_tools_limit_exceeded",
                     "compaction_block_ambiguous",
                     "compaction_block_misplaced",
@@ -40,7 +45,7 @@ final class ErrorCodes {
                     "tool_reference_unresolved",
                     // From gateways.
                     "content_filter",
-                    "content_policy_violation" -> FailureKind.REJECTED;
+                    "content_policy_violation" -> REJECTED;
             case "cmek_context_unavailable",
                     "cmek_key_unreachable",
                     "compaction_unavailable",
@@ -48,7 +53,7 @@ final class ErrorCodes {
                     "request_body_timeout",
                     "resumption_token_check_unavailable",
                     SCHEMA_RATE_LIMIT,
-                    "storage_not_ready" -> FailureKind.TRANSIENT;
+                    "storage_not_ready" -> TRANSIENT;
             // These concern the account or the agent's settings, so no change to the messages helps.
             case "claude_code_key_creator_not_member",
                     "claude_code_version_too_old",
@@ -87,8 +92,8 @@ final class ErrorCodes {
                     "budget_exceeded",
                     "insufficient_quota",
                     // From the scripted model.
-                    "script_error" -> FailureKind.FATAL;
-            default -> code.endsWith("spend_limit_reached") ? FailureKind.FATAL : null;
+                    "script_error" -> FATAL;
+            default -> code.endsWith("spend_limit_reached") ? FATAL : null;
         };
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How one attempt at a model call ended. */
 public sealed interface ModelOutcome {
-    /** The reply came to its end, with any stop reason but one that voids it. */
+    /** The reply is complete, and its stop reason allows it to be kept. */
     record Replied(Reply reply) implements ModelOutcome {}
 
     /**

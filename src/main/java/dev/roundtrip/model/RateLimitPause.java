@@ -31,7 +31,7 @@ final class RateLimitPause {
         }
     }
 
-    /** With up to a quarter more, so that the held calls do not all leave at once. */
+    /** The rest of the pause, plus up to a quarter at random so that waiting calls do not all start at once. */
     long remainingMillis(String model) {
         Long end = endNanos.get(model);
         long millis = end == null ? 0 : TimeUnit.NANOSECONDS.toMillis(end - System.nanoTime());

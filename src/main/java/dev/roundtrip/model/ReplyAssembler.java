@@ -32,13 +32,13 @@ final class ReplyAssembler {
     private boolean complete;
     private boolean abandoned;
 
-    /** The model is the one that was asked, for a reply that names none. */
+    /** The model's name is used if the reply gives none. */
     ReplyAssembler(String model, ReplyListener listener) {
         this.model = model;
         this.listener = listener;
     }
 
-    /** The listener hears no more, not even the rest of the chunk in hand. */
+    /** Stops calling the listener, even for the rest of the current chunk. */
     void abandon() {
         abandoned = true;
     }

@@ -2,7 +2,7 @@ package dev.roundtrip.redis;
 
 import dev.roundtrip.redis.driver.Connector;
 import dev.roundtrip.redis.driver.Topology;
-import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.runtime.Scheduler.Timer;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.annotation.PreDestroy;
@@ -45,7 +45,7 @@ public final class RedisHealth implements HealthCheck {
 
     private final Connector connector;
     private final Topology topology;
-    private final EventLoop.Timer clock;
+    private final Timer clock;
     private final CompletableFuture<Boolean> answered = new CompletableFuture<>();
     private volatile Finding finding = new Finding(State.AWAY, "Redis has not answered yet");
 

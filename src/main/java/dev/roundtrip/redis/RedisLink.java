@@ -53,16 +53,14 @@ public final class RedisLink {
                 mode,
                 () -> route(call, mode)
                         .recover(failure -> ErrorReply.isMissingScript(failure)
-                                ? route(call.asUncached(), mode)
+                                ? route(new ScriptCall(script, keys, args, true), mode)
                                 : Future.failedFuture(failure)));
     }
 
     /** Sends a command that does not block to the master of the key. */
     public Uni<Response> send(String key, Request request) {
-        return submit(
-                request.command().toString(),
-                Mode.PLAIN,
-                () -> topology.masterOf(key).send(request));
+        String name = request.command().toString();
+        return submit(name, Mode.PLAIN, () -> topology.masterOf(key).send(request));
     }
 
     /** Best effort: the message is dropped when Redis is away or the link is overloaded. */
@@ -77,7 +75,7 @@ public final class RedisLink {
         });
     }
 
-    /** Stays subscribed until the service stops. Messages may have been missed before each call of {@code onSubscribed}. */
+    /** Subscribes permanently. Messages may have been missed before each call of {@code onSubscribed}. */
     public void subscribe(String channel, Consumer<byte[]> onMessage, Runnable onSubscribed) {
         connector.loop().execute(() -> new Subscription(connector, topology, channel, onMessage, onSubscribed).tick());
     }
@@ -95,15 +93,16 @@ public final class RedisLink {
                         return;
                     }
                     inFlight++;
-                    Future.<Response>future(reply -> command.get().onComplete(reply))
-                            .onComplete(outcome -> {
-                                inFlight--;
-                                if (outcome.succeeded()) {
-                                    emitter.complete(outcome.result());
-                                } else {
-                                    fail(emitter, name, outcome.cause());
-                                }
-                            });
+                    Future<Response> reply =
+                            Future.future(promise -> command.get().onComplete(promise));
+                    reply.onComplete(outcome -> {
+                        inFlight--;
+                        if (outcome.succeeded()) {
+                            emitter.complete(outcome.result());
+                        } else {
+                            fail(emitter, name, outcome.cause());
+                        }
+                    });
                 }));
     }
 

@@ -34,7 +34,7 @@ public final class ToolCallTelemetry {
 
     private void ended(@Nullable ToolOutcome outcome) {
         String word = outcome == null ? "abandoned" : "accepted";
-        if (outcome instanceof ToolOutcome.Result result) {
+        if (outcome instanceof ToolOutcome.ToolResult result) {
             word = result.outcome().word();
             if (result.outcome().isError()) {
                 Spans.fail(span, result.outcome() == CallOutcome.UNKNOWN ? "outcome_unknown" : "tool_error");

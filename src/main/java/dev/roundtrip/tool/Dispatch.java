@@ -2,6 +2,7 @@ package dev.roundtrip.tool;
 
 import dev.roundtrip.outbound.Timeouts;
 import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.runtime.Scheduler.Timer;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.http.HttpClosedException;
@@ -37,7 +38,7 @@ public record Dispatch(Invocation invocation, Traits traits, EventLoop loop, Ato
                 .emitter(emitter -> loop.execute(() -> {
                     Cancellable running = work.subscribe()
                             .with(emitter::complete, failure -> emitter.complete(recover.apply(failure)));
-                    EventLoop.Timer timer = loop.after(timeout.toMillis(), () -> {
+                    Timer timer = loop.after(timeout.toMillis(), () -> {
                         running.cancel();
                         emitter.complete(
                                 recover.apply(new CallFailure("it timed out after " + Timeouts.text(timeout))));

@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 public final class PostedResult {
     private PostedResult() {}
 
-    public static ToolOutcome.Result cleaned(
+    public static ToolOutcome.ToolResult cleaned(
             RawJson blocks, boolean isError, Map<String, String> credentials, int maxBytes, int maxMediaBytes) {
         var output = new ResultBuilder(List.of(), credentials, maxBytes, maxMediaBytes);
         for (JsonNode block : blocks.tree()) {

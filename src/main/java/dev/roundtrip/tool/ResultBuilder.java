@@ -69,17 +69,18 @@ public final class ResultBuilder {
         return text("[A file that the tool returned is left out: " + reason + ".]");
     }
 
-    public ToolOutcome.Result result(CallOutcome outcome) {
+    public ToolOutcome.ToolResult result(CallOutcome outcome) {
         if (outcome.isError()) {
             // The API takes only text in an error result.
             blocks.removeIf(block -> !block.has("text"));
         }
         if (blocks.isEmpty()) {
-            return new ToolOutcome.Result(
+            return new ToolOutcome.ToolResult(
                     outcome, RawJson.of(outcome.isError() ? "The tool failed, and gave no reason." : "(no content)"));
         }
         boolean plain = blocks.size() == 1 && blocks.get(0).has("text");
-        return new ToolOutcome.Result(outcome, RawJson.of(plain ? blocks.get(0).get("text") : blocks));
+        return new ToolOutcome.ToolResult(
+                outcome, RawJson.of(plain ? blocks.get(0).get("text") : blocks));
     }
 
     /** The start of the text, to be quoted in a sentence. */

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.roundtrip.conversation.CallOutcome;
-import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.ToolOutcome.ToolResult;
 import dev.roundtrip.tool.catalog.Toolbox;
 import io.quarkus.test.junit.QuarkusTest;
 import io.smallrye.mutiny.Uni;
@@ -118,7 +118,7 @@ class HttpToolTest extends RestClientBench {
     @Test
     void aRefusedConnectionMeansNotRunAndShowsNoAddress() {
         bench.variables.put("URL", Workbench.closedUrl());
-        assertThat(run(PLAIN)).isEqualTo(Result.notRun("The call was not made: its server could not be reached."));
+        assertThat(run(PLAIN)).isEqualTo(ToolResult.notRun("The call was not made: its server could not be reached."));
     }
 
     @Test
@@ -126,7 +126,7 @@ class HttpToolTest extends RestClientBench {
         Toolbox toolbox = bench.toolbox("- {name: t, timeout: 1s, http: {url: '${URL}'}}");
         bench.server = call -> call.request().response().setChunked(true).write("half");
 
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("it timed out after 1s"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ToolResult.unknown("it timed out after 1s"));
         await().until(() -> bench.openConnections.get() == 0);
     }
 
@@ -139,7 +139,7 @@ class HttpToolTest extends RestClientBench {
             }
             call.request().connection().close();
         };
-        assertThat(run(PLAIN)).isEqualTo(Result.unknown("the connection broke"));
+        assertThat(run(PLAIN)).isEqualTo(ToolResult.unknown("the connection broke"));
         assertThat(bench.received).hasSize(1);
     }
 
@@ -152,7 +152,7 @@ class HttpToolTest extends RestClientBench {
         await().until(() -> bench.received.size() == 1);
 
         assertThat(bench.run(toolbox, "late", "{}"))
-                .isEqualTo(Result.notRun("The call was not made: it timed out after 100ms."));
+                .isEqualTo(ToolResult.notRun("The call was not made: it timed out after 100ms."));
 
         bench.server = call -> call.answer(200, "ok");
         bench.last().answer(200, "first");
@@ -207,7 +207,7 @@ class HttpToolTest extends RestClientBench {
     @Test
     void anUnknownOutcomeQuotesTheStartOfTheErrorWithoutSecrets() {
         bench.server = call -> call.answer(504, Workbench.CREDENTIAL + "x".repeat(900));
-        assertThat(run(PLAIN)).isEqualTo(Result.unknown("it failed with HTTP 504: [redacted]" + "x".repeat(480)));
+        assertThat(run(PLAIN)).isEqualTo(ToolResult.unknown("it failed with HTTP 504: [redacted]" + "x".repeat(480)));
     }
 
     @ParameterizedTest

@@ -5,7 +5,7 @@ import static dev.roundtrip.tool.Workbench.ok;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.conversation.CallOutcome;
-import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.ToolOutcome.ToolResult;
 import dev.roundtrip.tool.catalog.Toolbox;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -121,7 +121,7 @@ class McpStatelessTest {
         mcp.onCall = call -> call.result(
                 "{'resultType': 'input_required', 'inputRequests': {'a': {'method': 'elicitation/create'}}}");
 
-        assertThat(run("{}")).isEqualTo(Result.unknown("it asked for more input, which Roundtrip cannot give"));
+        assertThat(run("{}")).isEqualTo(ToolResult.unknown("it asked for more input, which Roundtrip cannot give"));
         assertThat(mcp.calls).hasSize(1);
     }
 }

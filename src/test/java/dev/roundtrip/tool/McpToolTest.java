@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.problem.Problem;
-import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.ToolOutcome.ToolResult;
 import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.buffer.Buffer;
@@ -426,9 +426,9 @@ class McpToolTest {
         Toolbox toolbox = discovered(SERVER);
         String huge = "x".repeat(17 << 20);
         mcp.onCall = call -> gzipped(call.http.request().response(), huge).end();
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("its answer is larger than 16 MB"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ToolResult.unknown("its answer is larger than 16 MB"));
         mcp.onCall = call -> gzipped(call.stream(), "data: " + huge);
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("its answer is larger than 16 MB"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ToolResult.unknown("its answer is larger than 16 MB"));
     }
 
     private static HttpServerResponse gzipped(HttpServerResponse response, String body) {
@@ -448,11 +448,11 @@ class McpToolTest {
         mcp.onCall = call -> call.stream()
                 .write(": working\n\n")
                 .onComplete(written -> call.http.request().connection().close());
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("the connection broke"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ToolResult.unknown("the connection broke"));
         mcp.onCall = call -> call.http.request().connection().close();
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("the connection broke"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ToolResult.unknown("the connection broke"));
         mcp.onCall = call -> call.stream().end();
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("the connection broke"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ToolResult.unknown("the connection broke"));
         assertThat(mcp.calls).hasSize(3);
     }
 
@@ -461,7 +461,7 @@ class McpToolTest {
         Toolbox toolbox = discovered(SERVER + "  overrides: {t: {timeout: 1s}}");
         mcp.onCall = call -> {};
 
-        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(Result.unknown("it timed out after 1s"));
+        assertThat(bench.run(toolbox, "t", "{}")).isEqualTo(ToolResult.unknown("it timed out after 1s"));
         await().until(() -> mcp.calls.get(0).http.request().response().closed());
     }
 
@@ -487,6 +487,6 @@ class McpToolTest {
         bench.stopServer();
 
         await().untilAsserted(() -> assertThat(bench.run(toolbox, "t", "{}"))
-                .isEqualTo(Result.notRun("The call was not made: its server could not be reached.")));
+                .isEqualTo(ToolResult.notRun("The call was not made: its server could not be reached.")));
     }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.json.RawJson;
-import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.ToolOutcome.ToolResult;
 import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
@@ -90,10 +90,10 @@ class ToolboxTest {
         assertThat(runBean(call -> {
                     throw new IllegalStateException();
                 }))
-                .isEqualTo(Result.unknown("it failed with IllegalStateException"));
+                .isEqualTo(ToolResult.unknown("it failed with IllegalStateException"));
         assertThat(runBean(call -> Uni.createFrom().failure(new IOException("Bad " + Workbench.CREDENTIAL))))
-                .isEqualTo(Result.unknown("it failed with IOException: Bad [redacted]"));
-        assertThat(runBean(call -> Uni.createFrom().nothing())).isEqualTo(Result.unknown("it timed out after 1s"));
+                .isEqualTo(ToolResult.unknown("it failed with IOException: Bad [redacted]"));
+        assertThat(runBean(call -> Uni.createFrom().nothing())).isEqualTo(ToolResult.unknown("it timed out after 1s"));
     }
 
     @Test

@@ -146,19 +146,19 @@ class Workbench implements AfterEachCallback {
     }
 
     static ToolOutcome ok(String text) {
-        return new ToolOutcome.Result(CallOutcome.OK, RawJson.of(text));
+        return new ToolOutcome.ToolResult(CallOutcome.OK, RawJson.of(text));
     }
 
     static ToolOutcome error(String text) {
-        return new ToolOutcome.Result(CallOutcome.ERROR, RawJson.of(text));
+        return new ToolOutcome.ToolResult(CallOutcome.ERROR, RawJson.of(text));
     }
 
     static CallOutcome outcome(ToolOutcome outcome) {
-        return ((ToolOutcome.Result) outcome).outcome();
+        return ((ToolOutcome.ToolResult) outcome).outcome();
     }
 
     static JsonNode content(ToolOutcome outcome) {
-        return ((ToolOutcome.Result) outcome).content().tree();
+        return ((ToolOutcome.ToolResult) outcome).content().tree();
     }
 
     static String closedUrl() {

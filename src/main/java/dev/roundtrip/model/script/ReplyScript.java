@@ -8,7 +8,7 @@ import java.util.Set;
 /** Scripted replies; see docs/scripts.md. It keeps no state, so any replica can continue any conversation. */
 record ReplyScript(List<ScriptRule> rules, ReplyTemplate otherwise, String summary, Duration pace) {
     private static final Yaml OTHERWISE = Yaml.parse("default", "The script has no reply for this message.");
-    /** It quotes no message, which a rule would match and act on again. */
+    /** The summary quotes no message, since a rule would match the quote and act on it again. */
     private static final String SUMMARY = "Earlier messages are left out, since a script cannot summarise them.";
 
     static ReplyScript read(Yaml file) {

@@ -1,6 +1,8 @@
 package dev.roundtrip.model.script;
 
 import dev.roundtrip.json.Yaml;
+import dev.roundtrip.model.script.ScriptedAnswer.ScriptedCall;
+import dev.roundtrip.model.script.ScriptedRequest.ReceivedResult;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,18 +50,17 @@ record ScriptStep(
         return new ScriptedAnswer(
                 say == null ? "" : say.fillText(facts),
                 calls.stream()
-                        .map(call -> new ScriptedAnswer.ScriptedCall(
-                                call.tool(), call.input().fill(facts)))
+                        .map(call -> new ScriptedCall(call.tool(), call.input().fill(facts)))
                         .toList());
     }
 
     /** Adds this step's results to the facts. Gives the final answer if one of them ends the turn. */
-    Optional<ScriptedAnswer> learn(List<ScriptedRequest.ReceivedResult> results, Map<String, String> facts) {
+    Optional<ScriptedAnswer> learn(List<ReceivedResult> results, Map<String, String> facts) {
         for (int i = 0; i < Math.min(calls.size(), results.size()); i++) {
             facts.put(calls.get(i).resultName(), results.get(i).text());
         }
-        Optional<ScriptedRequest.ReceivedResult> failure =
-                results.stream().filter(ScriptedRequest.ReceivedResult::error).findFirst();
+        Optional<ReceivedResult> failure =
+                results.stream().filter(ReceivedResult::error).findFirst();
         if (onError == null || failure.isEmpty()) {
             return Optional.empty();
         }

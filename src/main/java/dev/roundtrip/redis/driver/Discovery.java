@@ -42,7 +42,7 @@ final class Discovery {
     }
 
     /**
-     * For each new connection. A master that Sentinels have replaced comes back believing that it still is one, and
+     * Runs for each new connection. A master that Sentinels have replaced comes back believing that it still is one, and
      * takes writes that are lost when they demote it. A cluster node finds out by itself.
      */
     Future<Void> confirm(Address master) {

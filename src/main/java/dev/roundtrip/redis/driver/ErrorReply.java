@@ -17,7 +17,7 @@ public final class ErrorReply extends RuntimeException {
         super(text, null, false, false);
     }
 
-    /** Tells the server's own troubles from the command's. */
+    /** A fault of the server becomes {@link RedisUnavailable}, and a fault of the command an {@code ErrorReply}. */
     static RuntimeException of(Address address, String text) {
         return callsForNewConnection(text) || NOT_NOW.matcher(text).find()
                 ? new RedisUnavailable(address, "answered " + text)

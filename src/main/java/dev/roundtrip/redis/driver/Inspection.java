@@ -28,7 +28,7 @@ public final class Inspection {
     private boolean runsScripts;
     private String lastWarning = "";
 
-    /** The key is an unused one that this server is the master of. */
+    /** {@code ownKey} gives an unused key that this server is the master of. */
     Inspection(Address address, RedisUrl.Deployment kind, RedisSettings settings, Supplier<String> ownKey) {
         this.address = address;
         this.kind = kind;

@@ -3,6 +3,7 @@ package dev.roundtrip.redis.driver;
 import dev.roundtrip.redis.Address;
 import dev.roundtrip.redis.RedisUnavailable;
 import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.runtime.Scheduler.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.redis.client.Command;
@@ -19,8 +20,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pipelined connection. The commands of one pass of the event loop leave in one write, which takes a half to a fifth of the CPU that the client's own write for each command does. Once a command misses its
- * deadline or the connection breaks, all that is unanswered fails and the connection stays closed.
+ * One pipelined connection. The commands of one pass of the event loop leave in one write, which saves CPU under load;
+ * docs/redis.md has the figures. Once a command misses its deadline or the connection breaks, every unanswered command
+ * fails and the connection stays closed.
  */
 public final class PipelinedConnection {
     /** The most commands that are written and unanswered; more wait their turn. */
@@ -38,7 +40,7 @@ public final class PipelinedConnection {
     private final Address address;
     private final Supplier<Future<Void>> clearance;
     private final long timeoutMillis;
-    private final EventLoop.Timer clock;
+    private final Timer clock;
     private final ArrayDeque<PendingCommand> unsent = new ArrayDeque<>();
     private final ArrayDeque<PendingCommand> sent = new ArrayDeque<>();
     private final Set<String> cachedScripts = new HashSet<>();
@@ -64,7 +66,7 @@ public final class PipelinedConnection {
         return closed != null;
     }
 
-    /** A script goes with its source the first time, so a restart or a failover costs no extra round trip. */
+    /** A script's source is sent on its first use, so a restart or a failover costs no extra round trip. */
     Future<Response> run(ScriptCall call) {
         return send(call.request(cachedScripts.add(call.script().sha()) || call.uncached()));
     }

@@ -8,10 +8,6 @@ import java.util.List;
 /** A script with its keys and arguments; {@code uncached} once Redis has said that it lacks the script. */
 public record ScriptCall(Script script, List<String> keys, List<byte[]> args, boolean uncached) {
 
-    public ScriptCall asUncached() {
-        return new ScriptCall(script, keys, args, true);
-    }
-
     Request request(boolean withSource) {
         var request = withSource
                 ? Request.cmd(Command.EVAL).arg(script.source())

@@ -1,6 +1,6 @@
 package dev.roundtrip.redis.driver;
 
-import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.runtime.Scheduler.Timer;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.Request;
@@ -20,7 +20,7 @@ public final class Subscription {
     private final Consumer<byte[]> onMessage;
     private final Runnable onSubscribed;
     private final long patience;
-    private final EventLoop.Timer clock;
+    private final Timer clock;
     private @Nullable Subscriber current;
 
     public Subscription(
@@ -72,7 +72,7 @@ public final class Subscription {
             subscribe();
         }
 
-        public void tick() {
+        void tick() {
             if (++silentTicks > patience || node.outage() != null) {
                 end();
             } else if (silentTicks == patience / 2) {

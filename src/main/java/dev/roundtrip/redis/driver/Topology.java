@@ -3,7 +3,7 @@ package dev.roundtrip.redis.driver;
 import dev.roundtrip.redis.Address;
 import dev.roundtrip.redis.RedisSettings;
 import dev.roundtrip.redis.RedisUnavailable;
-import dev.roundtrip.runtime.EventLoop;
+import dev.roundtrip.runtime.Scheduler.Timer;
 import io.vertx.redis.client.impl.ZModem;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
@@ -29,7 +29,7 @@ public final class Topology {
     private final Connector connector;
     private final Discovery discovery;
     private final RedisSettings settings;
-    private final EventLoop.Timer clock;
+    private final Timer clock;
     private final Map<Address, Node> nodes = new LinkedHashMap<>();
     private final NavigableMap<Integer, Node> bySlot = new TreeMap<>();
     private RedisUnavailable unlocated = new RedisUnavailable("Redis has not answered yet");
@@ -45,7 +45,7 @@ public final class Topology {
         clock = connector.loop().every(TICK_MILLIS, this::tick);
     }
 
-    /** @throws RedisUnavailable while no master is known */
+    /** The master that serves the key. Throws {@link RedisUnavailable} while no master is known. */
     public Node masterOf(String key) {
         if (bySlot.isEmpty()) {
             throw unlocated;
@@ -119,7 +119,7 @@ public final class Topology {
         }
     }
 
-    /** The masters that we know keep serving. */
+    /** After a failed discovery, the masters that are already known stay in use. */
     private void undiscovered(Throwable cause) {
         discovering = false;
         if (!closed) {

@@ -4,7 +4,7 @@ import dev.roundtrip.conversation.CallOutcome;
 import dev.roundtrip.tool.Dispatch;
 import dev.roundtrip.tool.ResultBuilder;
 import dev.roundtrip.tool.ToolOutcome;
-import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.ToolOutcome.ToolResult;
 import dev.roundtrip.tool.ToolResponse;
 import java.util.Set;
 
@@ -43,16 +43,16 @@ public record OutcomeRule(Dispatch dispatch, boolean readOnly) {
 
     /** For a call that got no response. */
     ToolOutcome ofFailure(Throwable failure) {
-        return dispatch.sent().get() ? Result.unknown(Dispatch.cause(failure)) : notMade(Dispatch.cause(failure));
+        return dispatch.sent().get() ? ToolResult.unknown(Dispatch.cause(failure)) : notMade(Dispatch.cause(failure));
     }
 
-    private Result ofError(boolean refused, ResultBuilder output) {
+    private ToolResult ofError(boolean refused, ResultBuilder output) {
         if (!dispatch.sent().get()) {
             return notMade("its server answered " + output.excerpt());
         }
         return refused || readOnly
                 ? output.result(CallOutcome.ERROR)
-                : Result.unknown("it failed with " + output.excerpt());
+                : ToolResult.unknown("it failed with " + output.excerpt());
     }
 
     private static boolean refuses(int status) {
@@ -65,7 +65,7 @@ public record OutcomeRule(Dispatch dispatch, boolean readOnly) {
                 : refuses(error.status()) && !RPC_FAULTS.contains(error.code());
     }
 
-    private static Result notMade(String cause) {
-        return Result.notRun("The call was not made: " + cause + ".");
+    private static ToolResult notMade(String cause) {
+        return ToolResult.notRun("The call was not made: " + cause + ".");
     }
 }

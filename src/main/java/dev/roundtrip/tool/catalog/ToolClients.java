@@ -3,8 +3,8 @@ package dev.roundtrip.tool.catalog;
 import dev.roundtrip.outbound.HttpClients;
 import dev.roundtrip.runtime.EventLoop;
 import dev.roundtrip.tool.guard.PolicyService;
-import dev.roundtrip.tool.http.RestExchange;
 import dev.roundtrip.tool.http.ToolClient;
+import dev.roundtrip.tool.http.WatchedCall;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,8 +12,8 @@ import java.time.Duration;
 /** What the tools and guards of all agents share to make their calls. */
 public record ToolClients(EventLoop loop, Duration connectTimeout, ToolClient http, PolicyService policy) {
     public static ToolClients of(EventLoop loop, Duration connectTimeout, int maxConnections) {
-        var http = RestExchange.hooked(HttpClients.forTools(connectTimeout, maxConnections));
-        var policy = RestExchange.hooked(HttpClients.forTools(connectTimeout, maxConnections));
+        var http = WatchedCall.hooked(HttpClients.forTools(connectTimeout, maxConnections));
+        var policy = WatchedCall.hooked(HttpClients.forTools(connectTimeout, maxConnections));
         return new ToolClients(loop, connectTimeout, http.build(ToolClient.class), PolicyService.of(policy));
     }
 

@@ -1,5 +1,7 @@
 package dev.roundtrip.tool.catalog;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.agent.Agent;
 import dev.roundtrip.agent.Escape;
@@ -89,7 +91,7 @@ public final class Toolbox {
 
     /** Runs a call that was judged. Never fails, and cancelling aborts the call. It may complete on any thread. */
     public Uni<ToolOutcome> run(Invocation invocation) {
-        return withTool(invocation, tool -> run(tool, invocation), ToolOutcome.Result::notRun);
+        return withTool(invocation, tool -> run(tool, invocation), ToolOutcome.ToolResult::notRun);
     }
 
     /** The tools that are known now. */
@@ -193,9 +195,7 @@ public final class Toolbox {
     }
 
     private static Map<String, Tool> byName(List<Tool> tools) {
-        var byName = new LinkedHashMap<String, Tool>();
-        tools.forEach(tool -> byName.put(tool.name(), tool));
-        return byName;
+        return tools.stream().collect(toMap(Tool::name, tool -> tool, (first, last) -> last, LinkedHashMap::new));
     }
 
     private String noSuchTool(Invocation invocation) {

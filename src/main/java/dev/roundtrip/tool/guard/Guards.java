@@ -15,7 +15,7 @@ import dev.roundtrip.tool.guard.PolicyService.PolicyAnswer;
 import dev.roundtrip.tool.guard.PolicyService.PolicyQuestion;
 import dev.roundtrip.tool.http.HttpAnswer;
 import dev.roundtrip.tool.http.HttpCall;
-import dev.roundtrip.tool.http.RestExchange;
+import dev.roundtrip.tool.http.WatchedCall;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +82,7 @@ public record Guards(Invocation invocation, PolicyService policy, EventLoop loop
             // The REST client writes JSON only under a JSON content type, and the guard may name any.
             call.json(question);
         }
-        var exchange = new RestExchange<>(call.request(), dispatch, MAX_ANSWER_BYTES, 0, () -> policy.decide(question));
+        var exchange = new WatchedCall<>(call.request(), dispatch, MAX_ANSWER_BYTES, 0, () -> policy.decide(question));
         Uni<Verdict> verdict = exchange.answer()
                 .chain(raw -> read(raw, exchange.returned()))
                 .map(answer -> verdictOf(answer, dispatch.output(endpoint.secrets())));

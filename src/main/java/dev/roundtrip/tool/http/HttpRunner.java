@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Runs an {@code http} tool. The input is sent as the JSON body or, for a method without a body, in the query. Fields that a template already uses are left out of the query. */
+/**
+ * Runs an {@code http} tool. The input is sent as the JSON body or, if the method has none, in the query. Fields that a
+ * template already uses are left out of the query.
+ */
 public record HttpRunner(ToolClient client, Endpoint endpoint, Schema schema) implements ToolRunner {
     private static final Set<String> WITH_BODY = Set.of("POST", "PUT", "PATCH");
 

@@ -8,7 +8,7 @@ import java.util.concurrent.CompletionStage;
 
 /** The REST client of HTTP and OpenAPI tools. Their contracts come from agent files, so it has one untyped method. */
 public interface ToolClient {
-    /** {@link RestExchange} gives the request its real method, URL, headers and body. */
+    /** {@link WatchedCall} gives the request its real method, URL, headers and body. */
     @POST
     CompletionStage<Response> exchange();
 
@@ -16,6 +16,6 @@ public interface ToolClient {
         int textBytes = dispatch.invocation().maxBytes();
         int fileBytes = dispatch.invocation().maxMediaBytes() / 4 * 3;
         return Uni.createFrom()
-                .deferred(() -> new RestExchange<>(request, dispatch, textBytes, fileBytes, this::exchange).answer());
+                .deferred(() -> new WatchedCall<>(request, dispatch, textBytes, fileBytes, this::exchange).answer());
     }
 }

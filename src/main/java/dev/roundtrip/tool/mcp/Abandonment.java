@@ -3,7 +3,7 @@ package dev.roundtrip.tool.mcp;
 import java.util.concurrent.atomic.AtomicBoolean;
 import reactor.core.publisher.Mono;
 
-/** Reactor reports a cancel even after the answer has come, where it means nothing. */
+/** Tells a real cancel from the one that Reactor also reports after an answer has arrived. */
 final class Abandonment {
     private Abandonment() {}
 

@@ -52,7 +52,7 @@ final class Connections {
                         (identity, known) -> (known == null ? new ServerSession(caller) : known).retained());
     }
 
-    /** It ends once it has left the cache and no request is using it. */
+    /** A session with the server. It is ended once it has left the cache and no request is using it. */
     private final class ServerSession {
         private final McpCaller owner;
         private final Mono<Connection> connected;

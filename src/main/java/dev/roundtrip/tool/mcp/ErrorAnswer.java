@@ -49,7 +49,7 @@ final class ErrorAnswer extends RuntimeException {
         return status == 307 || status == 308;
     }
 
-    /** As the official SDKs answer an unknown session. Any other 404 may be the tool's own, passed on by a gateway. */
+    /** Matches how the official SDKs report an unknown session. Any other 404 may come from the tool itself. */
     boolean saysSessionEnded() {
         return status == 404 && !namesRequest && text.toLowerCase(Locale.ROOT).contains("session");
     }
@@ -62,7 +62,7 @@ final class ErrorAnswer extends RuntimeException {
         return status == 400 && Objects.equals(code, UNSUPPORTED_REVISION);
     }
 
-    /** A fault can strike every request alike, after one has acted. Under 404, SDKs use these codes for a lost session. */
+    /** A timeout or internal error can follow a call that acted, except under 404, where it means a lost session. */
     boolean mayBeRefusal() {
         boolean fault = code != null && FAULTS.contains(code) && status != 404;
         return asksToRepeatElsewhere() || (status / 100 == 4 && !fault);

@@ -33,7 +33,7 @@ final class McpLink {
         connections = new Connections(handshake);
     }
 
-    /** Some servers pass the probe, but can list their tools only after {@code initialize}. The next try does that. */
+    /** Lists the tools. After a failure the next attempt starts with {@code initialize}, which some servers need. */
     Mono<List<JsonNode>> tools(McpCaller caller) {
         return connections.use(caller, (connection, discard) -> {
             listedStateless = connection.isStateless();

@@ -58,7 +58,7 @@ public final class McpTools {
         return tools;
     }
 
-    /** In order of name and with sorted keys, so that every replica gets the same bytes. */
+    /** Sorts the tools by name and their schemas by key, so that every replica builds the same prompt. */
     private List<Tool> select(McpLink link, List<JsonNode> listed) {
         var byName = new TreeMap<String, JsonNode>();
         listed.forEach(tool -> byName.put(tool.path("name").asText(), tool));

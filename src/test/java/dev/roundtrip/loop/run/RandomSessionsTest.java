@@ -240,13 +240,13 @@ class RandomSessionsTest {
 
         private ToolOutcome outcome(CallState call) {
             return switch (random.nextInt(10)) {
-                case 0 -> ToolOutcome.Result.unknown("it timed out");
-                case 1 -> new ToolOutcome.Result(CallOutcome.ERROR, RawJson.of("It broke."));
-                case 2 -> new ToolOutcome.Result(CallOutcome.OK, RawJson.of(""));
+                case 0 -> ToolOutcome.ToolResult.unknown("it timed out");
+                case 1 -> new ToolOutcome.ToolResult(CallOutcome.ERROR, RawJson.of("It broke."));
+                case 2 -> new ToolOutcome.ToolResult(CallOutcome.OK, RawJson.of(""));
                 default ->
                     call.call().name().equals("job")
                             ? new ToolOutcome.Accepted()
-                            : new ToolOutcome.Result(CallOutcome.OK, content());
+                            : new ToolOutcome.ToolResult(CallOutcome.OK, content());
             };
         }
 

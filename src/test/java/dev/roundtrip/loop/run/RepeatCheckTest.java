@@ -14,7 +14,7 @@ import dev.roundtrip.log.CallState;
 import dev.roundtrip.log.Entry;
 import dev.roundtrip.service.Answer;
 import dev.roundtrip.tool.ToolOutcome;
-import dev.roundtrip.tool.ToolOutcome.Result;
+import dev.roundtrip.tool.ToolOutcome.ToolResult;
 import dev.roundtrip.tool.Verdict;
 import java.util.List;
 import java.util.Random;
@@ -22,14 +22,14 @@ import org.junit.jupiter.api.Test;
 
 /** The orders of events that HTTP cannot bring about at will. */
 class RepeatCheckTest {
-    private static final ToolOutcome OK = new Result(CallOutcome.OK, RawJson.of("done"));
+    private static final ToolOutcome OK = new ToolResult(CallOutcome.OK, RawJson.of("done"));
 
     private final Simulation world = new Simulation(new Random(0), Limits.DEFAULT, Long.MAX_VALUE);
 
     @Test
     void anApprovalThatCameBeforeAnUnknownOutcomeRunsNothing() {
         world.guard = call -> call.call().id().equals("large") ? new Verdict.Ask("Sure?") : Verdict.ALLOW;
-        world.tool = call -> Result.unknown("it timed out");
+        world.tool = call -> ToolResult.unknown("it timed out");
         askFor("first", call("small", "write", "a"), call("large", "write", "b"));
         world.step();
         world.deliver();
@@ -45,7 +45,8 @@ class RepeatCheckTest {
 
     @Test
     void theFirstKeyIsKeptUntilACallSucceedsWithIt() {
-        for (ToolOutcome outcome : List.of(Result.unknown("it timed out"), Result.notRun("No connection."), OK, OK)) {
+        for (ToolOutcome outcome :
+                List.of(ToolResult.unknown("it timed out"), ToolResult.notRun("No connection."), OK, OK)) {
             world.tool = call -> outcome;
             askFor("turn" + world.sent.size(), call("id" + world.sent.size(), "read", "same"));
             world.settle();
@@ -58,7 +59,7 @@ class RepeatCheckTest {
 
     @Test
     void aCallThatCannotBeSentAgainAfterACrashMayStillHaveRun() {
-        world.tool = call -> Result.notRun("No connection.");
+        world.tool = call -> ToolResult.notRun("No connection.");
         world.crashOnceACallIsSent();
         askFor("turn", call("a", "read", "a"));
 

@@ -87,7 +87,7 @@ final class Simulation {
     Function<JsonNode, ModelOutcome> model;
     Function<CallState, Verdict> guard = call -> Verdict.ALLOW;
     Function<CallState, ToolOutcome> tool =
-            call -> new ToolOutcome.Result(CallOutcome.OK, RawJson.of("did " + call.key()));
+            call -> new ToolOutcome.ToolResult(CallOutcome.OK, RawJson.of("did " + call.key()));
 
     /** Asked before and after each commit and after each dispatch, with the number of that boundary. */
     IntPredicate crashesAt = boundary -> false;

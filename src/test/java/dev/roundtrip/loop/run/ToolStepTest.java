@@ -44,7 +44,7 @@ class ToolStepTest {
 
     @Test
     void aCallThatIsNotYetSentWaitsForApprovalOnceAnotherInItsReplyIsUnknown() {
-        world.tool = call -> ToolOutcome.Result.unknown("it timed out");
+        world.tool = call -> ToolOutcome.ToolResult.unknown("it timed out");
         askFor(List.of(call("first", "pay", "same"), call("other", "pay", "other")));
         world.settle();
 
@@ -61,7 +61,8 @@ class ToolStepTest {
         var before = List.copyOf(turn.calls());
 
         var decision = new Decision(world.state, Map.of(), world.now, 0);
-        decision.append(ToolResults.of(turn, world.now, turn.call("a"), ToolOutcome.Result.unknown("it timed out")));
+        decision.append(
+                ToolResults.of(turn, world.now, turn.call("a"), ToolOutcome.ToolResult.unknown("it timed out")));
 
         assertThat(decision.state().unknownCalls().holding("job")).hasSize(1);
         assertThat(world.state.unknownCalls().holding("job")).isEmpty();

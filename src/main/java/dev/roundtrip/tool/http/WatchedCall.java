@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * was sent, so this watches the Vert.x request beneath it. It also does the cancelling: a method that returns a Uni
  * keeps its connection for good if it is cancelled while it waits for one.
  */
-public final class RestExchange<T> {
+public final class WatchedCall<T> {
     private final OutgoingRequest request;
     private final Dispatch dispatch;
     private final int textBytes;
@@ -38,7 +38,7 @@ public final class RestExchange<T> {
     private boolean over;
 
     /** Reading stops soon after {@code textBytes}, or after {@code fileBytes} if the body may be an image or a PDF. */
-    public RestExchange(
+    public WatchedCall(
             OutgoingRequest request,
             Dispatch dispatch,
             int textBytes,
@@ -63,7 +63,7 @@ public final class RestExchange<T> {
             emitter.onTermination(() -> dispatch.loop().execute(this::abandon));
             answer.future().onComplete(emitter::complete, emitter::fail);
             Context context = VertxContext.createNewDuplicatedContext();
-            context.putLocal(RestExchange.class, this);
+            context.putLocal(WatchedCall.class, this);
             context.runOnContext(ignored -> Uni.createFrom()
                     .completionStage(method)
                     .onFailure()
@@ -79,8 +79,8 @@ public final class RestExchange<T> {
     }
 
     /** Each call runs in a Vert.x context of its own, which is how the hooks find it. */
-    private static RestExchange<?> current() {
-        return Vertx.currentContext().getLocal(RestExchange.class);
+    private static WatchedCall<?> current() {
+        return Vertx.currentContext().getLocal(WatchedCall.class);
     }
 
     private void address(ClientRequestContext outgoing) {
