@@ -1,10 +1,12 @@
 package dev.roundtrip.agent;
 
+import com.google.api.expr.v1alpha1.Decl;
 import com.google.api.expr.v1alpha1.Expr;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.projectnessie.cel.EnvOption;
 import org.projectnessie.cel.Library;
@@ -40,7 +42,18 @@ final class SameKindComparisons implements Library {
         return List.of(
                 EnvOption.macros(new Macro("has", false, false, 1, (helper, target, args) -> has(helper, args.get(0)))),
                 EnvOption.declarations(Decls.newFunction(
-                        HAS, Decls.newOverload("has_field", List.of(Decls.Dyn, Decls.String), Decls.Bool))));
+                        HAS, Decls.newOverload("has_field", List.of(Decls.Dyn, Decls.String), Decls.Bool))),
+                EnvOption.declarations(Stream.of("_<_", "_<=_", "_>_", "_>=_")
+                        .map(SameKindComparisons::betweenIntAndDouble)
+                        .toList()));
+    }
+
+    /** CEL's checker refuses {@code double(input.amount) > 100}, although both sides are numbers. */
+    private static Decl betweenIntAndDouble(String operator) {
+        return Decls.newFunction(
+                operator,
+                Decls.newOverload("int" + operator + "double", List.of(Decls.Int, Decls.Double), Decls.Bool),
+                Decls.newOverload("double" + operator + "int", List.of(Decls.Double, Decls.Int), Decls.Bool));
     }
 
     @Override

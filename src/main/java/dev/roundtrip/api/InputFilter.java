@@ -49,7 +49,9 @@ public class InputFilter {
             return RequestBodies.read(http, route);
         }
         String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
-        if (length != null && Long.parseLong(length) > EMPTY_BODY) {
+        if (length == null
+                ? request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
+                : Long.parseLong(length) > EMPTY_BODY) {
             throw Problem.invalid("unknown_field", "A " + request.method() + " request takes no body.");
         }
         return Uni.createFrom().voidItem();

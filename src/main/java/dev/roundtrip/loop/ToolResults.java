@@ -36,7 +36,7 @@ public final class ToolResults {
                 note == null || note.isBlank() ? null : note);
     }
 
-    public static ToolCompleted notRun(TurnState turn, long now, CallState call, String text) {
+    static ToolCompleted notRun(TurnState turn, long now, CallState call, String text) {
         return of(turn, now, call, ToolResult.notRun(text));
     }
 

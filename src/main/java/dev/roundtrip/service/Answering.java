@@ -64,7 +64,7 @@ public record Answering(
                     digest));
             if (!approval.approve()) {
                 String reason = approval.reason() == null ? "." : ": " + approval.reason();
-                decision.append(ToolResults.notRun(turn, decision.now(), call, "Denied by the approver" + reason));
+                decision.append(ToolResults.withheld(decision, turn, call, "Denied by the approver" + reason));
             }
         } else if (answer instanceof Answer.CallResult result) {
             var cleaned = PostedResult.cleaned(

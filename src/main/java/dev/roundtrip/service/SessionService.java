@@ -49,7 +49,7 @@ public final class SessionService {
     public Uni<SessionSummary> fork(Caller caller, String id, @Nullable String forkId, @Nullable String afterTurn) {
         return access.read(caller, id, source -> {
             SessionKey key = newKey(caller, forkId);
-            List<UnknownCall> holding = source.state().unknownCalls().allHolding();
+            List<UnknownCall> holding = source.state().callsInDoubt();
             return Forks.entriesOf(source, afterTurn)
                     .chain(entries -> newWork.submit(key, decision -> {
                         requireUnused(decision);

@@ -155,6 +155,21 @@ class UnknownOutcomeTest {
     }
 
     @Test
+    void aForkHoldsAToolWhoseCallIsStillUnderWay() {
+        var slow = new Chat("payments", refund("slow", json("{'gate':'%s'}", chat.id)), DONE);
+        slow.start();
+        tools().gate(chat.id).awaitArrivals(1);
+
+        Chat fork = slow.fork("{}");
+        tools().gate(chat.id).open();
+
+        assertThat(fork.next(refund("again", REWORDED))
+                        .at("/pending/0/after_unknown")
+                        .toString())
+                .isEqualTo(json("['slow']"));
+    }
+
+    @Test
     void aReportLiftsTheHoldAndTheModelIsTold() {
         JsonNode turn = chat.run();
         String report = result("lost", "Paid as REF-7");

@@ -13,6 +13,7 @@ import static org.hamcrest.Matchers.equalTo;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quarkus.test.junit.QuarkusTest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +61,8 @@ class UnreadInputTest {
         JsonNode turn = chat.run();
 
         api().send("GET", "/v1/sessions", json("{'customer':'c2'}")).problem(400, "unknown_field");
+        api().send("GET", "/v1/sessions", BodyPublishers.fromPublisher(BodyPublishers.ofString("{\"customer\":1}")))
+                .problem(400, "unknown_field");
         api().send("DELETE", chat.path, json("{'dry_run':true}")).problem(400, "unknown_field");
         api().post(pathOf(turn) + "/cancel", json("{'only_if':'queued'}")).problem(400, "unknown_field");
 

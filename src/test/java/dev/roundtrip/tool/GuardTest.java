@@ -107,6 +107,8 @@ class GuardTest extends RestClientBench {
             input.a in [null, 'admin']                ; 'user'             ; false
             null in input.a                           ; ['user']           ; false
             input.a == 7.0                            ; 7                  ; true
+            double(input.a) * 1.2 > 100               ; 90                 ; true
+            size(input.a) >= 1.5                      ; [1]                ; false
             input.a in [1, 2]                         ; 1.5                ; false
             input.a <= 7.5 && input.a >= 7u           ; 7                  ; true
             input.a < 'b'                             ; 'a'                ; true

@@ -111,7 +111,7 @@ final class AgUiRuns {
         }
         String own = turn;
         String asker = asker(session.log(), shown(caller, session.log(), input, own), input);
-        Uni<?> taken = abandons(caller, session, input, asker, !asker.equals(own))
+        Uni<?> taken = asker.equals(own) && abandons(session, input, own)
                 ? turns.cancel(session, asker)
                 : answer(caller, session, input, asker, input.approvals());
         return taken.replaceWith(own);
@@ -128,15 +128,14 @@ final class AgUiRuns {
     }
 
     /**
-     * Front ends cancel open interrupts by themselves when the user sends a message. So if the input also has a new
-     * message, a pending approval is cancelled only if the caller has the scope to deny it.
+     * Whether the input cancels all of this turn's interrupts. That never applies to a turn that a later message is
+     * queued behind, because front ends cancel open interrupts by themselves when the user sends a message.
      */
-    private static boolean abandons(Caller caller, Session session, RunInput input, String turn, boolean withMessage) {
+    private static boolean abandons(Session session, RunInput input, String turn) {
         TurnState asker = session.state().turn(turn);
         return input.abandons()
                 && asker != null
-                && input.resume().stream().anyMatch(entry -> asker.call(entry.interruptId()) != null)
-                && (!withMessage || caller.scopes().contains(Scope.APPROVE));
+                && input.resume().stream().anyMatch(entry -> asker.call(entry.interruptId()) != null);
     }
 
     /** A front end shows one run at a time, so a new message cancels an unfinished turn that involves no approval. */
@@ -145,12 +144,9 @@ final class AgUiRuns {
         caller.require(Scope.CHAT, input.threadId());
         TurnState unfinished = session.state().current();
         List<Answer.Approval> approvals = unfinished == null ? List.of() : openApprovals(unfinished, input);
-        NewTurn.OnBusy onBusy = NewTurn.OnBusy.INTERRUPT_UNLESS_APPROVAL;
-        if (approvals.stream().anyMatch(Answer.Approval::approve)) {
-            onBusy = NewTurn.OnBusy.QUEUE;
-        } else if (unfinished != null && abandons(caller, session, input, unfinished.id(), true)) {
-            onBusy = NewTurn.OnBusy.INTERRUPT;
-        }
+        NewTurn.OnBusy onBusy = approvals.stream().anyMatch(Answer.Approval::approve)
+                ? NewTurn.OnBusy.QUEUE
+                : NewTurn.OnBusy.INTERRUPT_UNLESS_APPROVAL;
         var request = new NewTurn(
                 agent,
                 input.newMessage(session.log()),

@@ -145,7 +145,7 @@ class InterruptTest {
     }
 
     @Test
-    void anApproverCanApproveOrWalkAwayBesideAMessage() {
+    void besideAMessageOnlyAnExplicitDecisionCountsEvenFromAnApprover() {
         runTo(risky());
         assertThat(front.resumes("toolu_a", "resolved", YES)
                         .says("Thanks!")
@@ -157,8 +157,8 @@ class InterruptTest {
 
         front = new Frontend("plain");
         runTo(risky());
-        front.resumes("toolu_a", "cancelled", null).says("Never mind").run();
-        assertThat(front.turns().findValuesAsText("status")).containsExactly("cancelled", "completed");
+        front.resumes("toolu_a", "cancelled", null).says("Thanks!").run();
+        assertThat(front.turns().findValuesAsText("status")).containsExactly("waiting", "queued");
     }
 
     @Test

@@ -19,6 +19,8 @@ import dev.roundtrip.tool.Verdict;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The orders of events that HTTP cannot bring about at will. */
 class RepeatCheckTest {
@@ -87,13 +89,18 @@ class RepeatCheckTest {
         assertThat(sent()).containsExactly("look", "one", "two", "three");
     }
 
-    @Test
-    void aRestoredCallThatIsCancelledMayHaveRunAndHoldsItsTool() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRestoredCallThatIsDeniedOrCancelledMayHaveRunAndHoldsItsTool(boolean denied) {
         askFor("old", call("one", "pay", "a"));
         world.restore(0);
         world.settle();
 
-        world.store(new Entry.CancelRequested("old", world.now));
+        if (denied) {
+            world.answer(new Answer.Approval("one", false, null));
+        } else {
+            world.store(new Entry.CancelRequested("old", world.now));
+        }
         askFor("new", call("two", "pay", "b"));
         world.settle();
 
