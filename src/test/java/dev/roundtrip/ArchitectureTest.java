@@ -66,6 +66,17 @@ class ArchitectureTest {
         return -1;
     }
 
+    /** An event is named after the entry that it reports, and both are always written with their owner's name. */
+    @Test
+    void aSimpleNameBelongsToOneType() {
+        assertThat(SOURCE.stream()
+                        .filter(type -> !type.isAnonymousClass()
+                                && !type.getSimpleName().isEmpty()
+                                && !type.getName().startsWith("dev.roundtrip.stream.Event$"))
+                        .map(JavaClass::getSimpleName))
+                .doesNotHaveDuplicates();
+    }
+
     @Test
     void definitionsAndMessagesArePlainJava() {
         noClasses()

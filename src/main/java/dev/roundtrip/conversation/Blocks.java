@@ -19,10 +19,10 @@ public final class Blocks {
 
     /** A {@code tool_result} block. */
     @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-    public record Result(
+    public record ResultBlock(
             String type, String toolUseId, @Nullable String toolsetName, RawJson content, boolean isError) {
-        public static Result of(ToolCall call, RawJson content, boolean isError) {
-            return new Result("tool_result", call.id(), call.toolset(), content, isError);
+        public static ResultBlock of(ToolCall call, RawJson content, boolean isError) {
+            return new ResultBlock("tool_result", call.id(), call.toolset(), content, isError);
         }
     }
 

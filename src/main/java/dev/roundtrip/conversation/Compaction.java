@@ -1,6 +1,6 @@
 package dev.roundtrip.conversation;
 
-import dev.roundtrip.conversation.Part.Kind;
+import dev.roundtrip.conversation.Part.PartKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +47,7 @@ public record Compaction(int kept) {
     public long textTokensFreed(Context context, String turn) {
         List<Part> parts = context.parts();
         List<Part> freed = parts.subList(0, parts.size() - kept).stream()
-                .filter(part -> part.kind() != Kind.NOTE && !part.isMessageOf(turn))
+                .filter(part -> part.kind() != PartKind.NOTE && !part.isMessageOf(turn))
                 .filter(part -> !Blocks.hold(part.content(), "\"type\":\"base64\""))
                 .toList();
         return bytes(freed) / BYTES_PER_TOKEN;
@@ -89,7 +89,7 @@ public record Compaction(int kept) {
     private static boolean startsRound(List<Part> parts, int index) {
         Part before = parts.get(index - 1);
         return parts.get(index).isReply()
-                && before.kind() == Kind.RESULTS
+                && before.kind() == PartKind.RESULTS
                 && before.openServerCalls().isEmpty();
     }
 

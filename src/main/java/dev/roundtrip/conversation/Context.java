@@ -1,7 +1,7 @@
 package dev.roundtrip.conversation;
 
 import dev.roundtrip.conversation.Message.Role;
-import dev.roundtrip.conversation.Part.Kind;
+import dev.roundtrip.conversation.Part.PartKind;
 import dev.roundtrip.json.RawJson;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,13 +31,13 @@ public final class Context {
     }
 
     public Context withUserMessage(int origin, String turn, RawJson content) {
-        return plus(new Part(Kind.USER, origin, turn, content, List.of(), Set.of()));
+        return plus(new Part(PartKind.USER, origin, turn, content, List.of(), Set.of()));
     }
 
     /** Tells the model what is wrong with its answer. */
     public Context withFeedback(int origin, String turn, String text) {
         return withoutOpenServerCalls(turn)
-                .plus(new Part(Kind.NOTE, origin, turn, Blocks.text(text), List.of(), Set.of()));
+                .plus(new Part(PartKind.NOTE, origin, turn, Blocks.text(text), List.of(), Set.of()));
     }
 
     /**
@@ -62,13 +62,13 @@ public final class Context {
         List<ToolCall> calls = reply.calls();
         RawJson replay = reply.content().replay(!calls.isEmpty(), reply.paused());
         return plus(new Part(
-                Kind.ASSISTANT, origin, turn, replay, calls, reply.content().openServerCalls(openServerCalls())));
+                PartKind.ASSISTANT, origin, turn, replay, calls, reply.content().openServerCalls(openServerCalls())));
     }
 
     /** Answers the last reply's calls, all in one message. */
-    public Context withResults(int origin, String turn, List<Blocks.Result> results) {
+    public Context withResults(int origin, String turn, List<Blocks.ResultBlock> results) {
         List<ToolCall> calls = last == null ? List.of() : last.part().calls();
-        return plus(new Part(Kind.RESULTS, origin, turn, RawJson.of(results), calls, openServerCalls()));
+        return plus(new Part(PartKind.RESULTS, origin, turn, RawJson.of(results), calls, openServerCalls()));
     }
 
     public Context withImported(int origin, Message message) {
@@ -76,11 +76,16 @@ public final class Context {
             List<ToolCall> calls = new ReplyContent(message.content()).calls();
             // Not every platform takes a history that the assistant begins.
             Context before = last == null ? withNote("", "[The conversation begins.]") : this;
-            return before.plus(new Part(Kind.ASSISTANT, origin, "", message.content(), calls, Set.of()));
+            return before.plus(new Part(PartKind.ASSISTANT, origin, "", message.content(), calls, Set.of()));
         }
         List<ToolCall> answered = lastCalls();
         return plus(new Part(
-                answered.isEmpty() ? Kind.USER : Kind.RESULTS, origin, "", message.content(), answered, Set.of()));
+                answered.isEmpty() ? PartKind.USER : PartKind.RESULTS,
+                origin,
+                "",
+                message.content(),
+                answered,
+                Set.of()));
     }
 
     /** Thinking is bound to all that came before it, so any change to that must drop it. */
@@ -102,7 +107,7 @@ public final class Context {
     /** Takes out a user message that the model never replied to. */
     public Context withoutUnanswered(String turn) {
         return last != null
-                        && last.part().kind() == Kind.USER
+                        && last.part().kind() == PartKind.USER
                         && last.part().turn().equals(turn)
                 ? new Context(last.before())
                 : this;
@@ -184,7 +189,7 @@ public final class Context {
     /** The model must not repeat a side effect just because the record of it has left its view. */
     private Context withNoteOfTools(String turn, List<Part> dropped) {
         String tools = dropped.stream()
-                .filter(part -> part.kind() == Kind.RESULTS)
+                .filter(part -> part.kind() == PartKind.RESULTS)
                 .flatMap(part -> part.calls().stream())
                 .map(ToolCall::name)
                 .collect(Collectors.joining(", "));

@@ -12,8 +12,9 @@ import java.util.Set;
  * @param calls the tool calls that it makes or answers
  * @param openServerCalls the server tool calls that have no result up to and including this part
  */
-record Part(Kind kind, int origin, String turn, RawJson content, List<ToolCall> calls, Set<String> openServerCalls) {
-    enum Kind {
+record Part(
+        PartKind kind, int origin, String turn, RawJson content, List<ToolCall> calls, Set<String> openServerCalls) {
+    enum PartKind {
         USER,
         ASSISTANT,
         RESULTS,
@@ -22,16 +23,16 @@ record Part(Kind kind, int origin, String turn, RawJson content, List<ToolCall> 
     }
 
     static Part note(String turn, String text) {
-        return new Part(Kind.NOTE, -1, turn, Blocks.text(text), List.of(), Set.of());
+        return new Part(PartKind.NOTE, -1, turn, Blocks.text(text), List.of(), Set.of());
     }
 
     boolean isReply() {
-        return kind == Kind.ASSISTANT;
+        return kind == PartKind.ASSISTANT;
     }
 
     /** Whether it is the message that began this turn. */
     boolean isMessageOf(String turnId) {
-        return kind == Kind.USER && turn.equals(turnId);
+        return kind == PartKind.USER && turn.equals(turnId);
     }
 
     Part with(RawJson newContent) {

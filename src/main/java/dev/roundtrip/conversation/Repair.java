@@ -3,7 +3,7 @@ package dev.roundtrip.conversation;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.roundtrip.conversation.Part.Kind;
+import dev.roundtrip.conversation.Part.PartKind;
 import dev.roundtrip.json.RawJson;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,9 +72,9 @@ public enum Repair {
     private static Context withoutUnanswered(List<Part> parts, int settled, String turn) {
         var kept = new ArrayList<>(parts.subList(0, settled));
         for (Part part : parts.subList(settled, parts.size())) {
-            if (part.kind() == Kind.RESULTS) {
+            if (part.kind() == PartKind.RESULTS) {
                 kept.add(edit(part, Repair::withoutOutput));
-            } else if (part.kind() == Kind.NOTE || part.turn().equals(turn)) {
+            } else if (part.kind() == PartKind.NOTE || part.turn().equals(turn)) {
                 kept.add(part);
             }
         }

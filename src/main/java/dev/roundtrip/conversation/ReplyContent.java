@@ -20,7 +20,7 @@ public final class ReplyContent {
 
     /** The fields are loosely typed, since a block of an unknown type may use their names for anything. */
     @JsonIgnoreProperties(ignoreUnknown = true)
-    private record Block(
+    private record ReplyBlock(
             @Nullable JsonNode type,
             @Nullable JsonNode text,
             @Nullable JsonNode thinking,
@@ -45,12 +45,12 @@ public final class ReplyContent {
     }
 
     private final RawJson json;
-    private final List<Block> blocks;
+    private final List<ReplyBlock> blocks;
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public ReplyContent(RawJson json) {
         this.json = json;
-        this.blocks = List.of(Json.read(json.bytes(), Block[].class));
+        this.blocks = List.of(Json.read(json.bytes(), ReplyBlock[].class));
     }
 
     @JsonValue
@@ -60,7 +60,7 @@ public final class ReplyContent {
 
     public StreamedText speech() {
         var speech = new StreamedText();
-        for (Block block : blocks) {
+        for (ReplyBlock block : blocks) {
             if (block.is("text") || block.is("thinking")) {
                 speech.append(block.is("thinking"), string(block.is("text") ? block.text() : block.thinking()));
             }
@@ -71,7 +71,7 @@ public final class ReplyContent {
     /** The text that follows the last server tool's result: the answer, without the narration before it. */
     public String answer() {
         var answer = new StringBuilder();
-        for (Block block : blocks) {
+        for (ReplyBlock block : blocks) {
             if (block.toolUseId() != null) {
                 answer.setLength(0);
             } else if (block.is("text")) {
@@ -84,7 +84,7 @@ public final class ReplyContent {
     /** The calls to our tools. Those of a model that then fell back to another do not count. */
     public List<ToolCall> calls() {
         var calls = new ArrayList<ToolCall>();
-        for (Block block : blocks.subList(lastFallback() + 1, blocks.size())) {
+        for (ReplyBlock block : blocks.subList(lastFallback() + 1, blocks.size())) {
             if (block.is("tool_use")) {
                 calls.add(new ToolCall(
                         string(block.id()),
@@ -118,7 +118,7 @@ public final class ReplyContent {
         var open = new HashSet<>(before);
         int fallback = lastFallback();
         for (int i = 0; i < blocks.size(); i++) {
-            Block block = blocks.get(i);
+            ReplyBlock block = blocks.get(i);
             if (block.isServerCall() && i > fallback) {
                 open.add(string(block.id()));
             }
@@ -137,7 +137,7 @@ public final class ReplyContent {
         int fallback = lastFallback();
         var kept = new ArrayList<Integer>();
         for (int i = 0; i < blocks.size(); i++) {
-            Block block = blocks.get(i);
+            ReplyBlock block = blocks.get(i);
             boolean refused = (block.is("text") && UserContent.isBlank(string(block.text())))
                     || (block.is("thinking") && string(block.signature()).isEmpty())
                     || (block.is("tool_use") && !answered)
@@ -171,11 +171,11 @@ public final class ReplyContent {
         return json.hashCode();
     }
 
-    private Block lastOf(List<Integer> indexes) {
+    private ReplyBlock lastOf(List<Integer> indexes) {
         return blocks.get(indexes.get(indexes.size() - 1));
     }
 
-    private boolean isVoidedByFallback(Block block) {
+    private boolean isVoidedByFallback(ReplyBlock block) {
         return Blocks.isThinking(string(block.type()))
                 || block.is("connector_text")
                 || block.is("tool_use")

@@ -17,7 +17,7 @@ public final class UserBlocks {
      * @param seen the model has replied since
      * @param own it is in the turn's message, and not yet seen: the turn would make no sense without it
      */
-    public record Block(String path, String type, boolean byUrl, boolean seen, boolean own) {
+    public record UserBlock(String path, String type, boolean byUrl, boolean seen, boolean own) {
         public boolean isMedia() {
             return type.equals("image") || type.equals("document");
         }
@@ -32,15 +32,15 @@ public final class UserBlocks {
 
     private UserBlocks() {}
 
-    public static List<Block> of(Context context, String turn) {
+    public static List<UserBlock> of(Context context, String turn) {
         List<Part> parts = context.parts();
         int lastReply = lastReply(parts);
-        var blocks = new ArrayList<Block>();
+        var blocks = new ArrayList<UserBlock>();
         for (Place place : places(parts)) {
             Part part = parts.get(place.part());
             boolean seen = place.part() < lastReply;
             boolean own = !seen && part.isMessageOf(turn);
-            place.forEachBlock((path, block) -> blocks.add(new Block(
+            place.forEachBlock((path, block) -> blocks.add(new UserBlock(
                     path, type(block), block.at("/source/type").asText().equals("url"), seen, own)));
         }
         return blocks;

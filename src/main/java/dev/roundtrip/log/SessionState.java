@@ -150,7 +150,7 @@ public final class SessionState {
 
     /** The last result of a round puts all of them into the context, as one {@code tool_result} message. */
     private void on(ToolCompleted completed) {
-        List<Blocks.Result> joined = turnOf(completed).on(completed, length, unknownCalls);
+        List<Blocks.ResultBlock> joined = turnOf(completed).on(completed, length, unknownCalls);
         if (!joined.isEmpty()) {
             context = context.withResults(length, completed.turn(), joined);
             tellReports();

@@ -75,18 +75,18 @@ public final class ToolRound {
     }
 
     /** The blocks of the one {@code tool_result} message, in the reply's order. There are none until every call has its result. */
-    public List<Blocks.Result> joined() {
+    public List<Blocks.ResultBlock> joined() {
         return finished.nextClearBit(0) < calls.size()
                 ? List.of()
                 : calls.stream().map(ToolRound::block).toList();
     }
 
-    private static Blocks.Result block(CallState call) {
+    private static Blocks.ResultBlock block(CallState call) {
         Entry.ToolCompleted result = requireNonNull(call.result());
         String note = result.approverNote();
         RawJson content = note == null
                 ? result.content()
                 : Blocks.withText(result.content(), "[The approver's note: " + note + "]");
-        return Blocks.Result.of(call.call(), content, result.isError());
+        return Blocks.ResultBlock.of(call.call(), content, result.isError());
     }
 }

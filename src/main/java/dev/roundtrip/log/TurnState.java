@@ -115,17 +115,17 @@ public final class TurnState implements Cloneable {
     }
 
     /** If this was the round's last result, gives all of its results joined. Otherwise gives an empty list. */
-    List<Blocks.Result> on(ToolCompleted completed, int position, UnknownCalls unknown) {
+    List<Blocks.ResultBlock> on(ToolCompleted completed, int position, UnknownCalls unknown) {
         CallState call = round.complete(completed);
         if (completed.unknown() && !completed.client()) {
             unknown.add(new UnknownCall(id(), call.call(), call.idempotencyKey()), position);
         } else if (!completed.isError()) {
             unknown.succeeded(call);
         }
-        List<Blocks.Result> results = round.joined();
+        List<Blocks.ResultBlock> results = round.joined();
         if (!results.isEmpty()) {
             unknownCalls = unknownCalls();
-            failedRounds = results.stream().allMatch(Blocks.Result::isError) ? failedRounds + 1 : 0;
+            failedRounds = results.stream().allMatch(Blocks.ResultBlock::isError) ? failedRounds + 1 : 0;
             round = ToolRound.NONE;
             phase = READY;
         }

@@ -3,7 +3,7 @@ package dev.roundtrip.loop;
 import dev.roundtrip.conversation.Context;
 import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.UserBlocks;
-import dev.roundtrip.conversation.UserBlocks.Block;
+import dev.roundtrip.conversation.UserBlocks.UserBlock;
 import dev.roundtrip.model.ModelOutcome.Failed;
 import dev.roundtrip.model.ModelOutcome.FailureKind;
 import java.util.List;
@@ -37,7 +37,7 @@ record Blame(Failed rejection) {
         String code = rejection.details().code();
         Set<String> named = paths().stream().map(Blame::normal).collect(Collectors.toSet());
         boolean exact = !rejection.details().paths().isEmpty();
-        Predicate<Block> isNamed = block -> named.contains(block.path()) && (exact || block.isMedia());
+        Predicate<UserBlock> isNamed = block -> named.contains(block.path()) && (exact || block.isMedia());
         // With many images the limit on their size is lower, so fewer old ones may be all that a new one needs.
         boolean crowded = code.equals("image_dimensions_too_large") || says("many-image");
         boolean urls = !exact && says(URLS);
@@ -46,14 +46,14 @@ record Blame(Failed rejection) {
         if (blameless || (named.isEmpty() && !crowded && !urls)) {
             return new Suspects(List.of(), false);
         }
-        List<Block> blocks = UserBlocks.of(sent, turn);
+        List<UserBlock> blocks = UserBlocks.of(sent, turn);
         List<String> others = removable(blocks, isNamed);
         if (crowded && (!exact || others.isEmpty())) {
             return new Suspects(
                     removable(blocks, block -> block.seen() && block.type().equals("image")), false);
         }
-        boolean hopeless = !crowded && blocks.stream().filter(isNamed).anyMatch(Block::own);
-        return new Suspects(others.isEmpty() && urls ? removable(blocks, Block::byUrl) : others, hopeless);
+        boolean hopeless = !crowded && blocks.stream().filter(isNamed).anyMatch(UserBlock::own);
+        return new Suspects(others.isEmpty() && urls ? removable(blocks, UserBlock::byUrl) : others, hopeless);
     }
 
     /** Whether the repair is worth a try. A wrong guess is never committed. */
@@ -105,10 +105,10 @@ record Blame(Failed rejection) {
         return INDEX.matcher(path).results().map(MatchResult::group).toList();
     }
 
-    private static List<String> removable(List<Block> blocks, Predicate<Block> suspect) {
+    private static List<String> removable(List<UserBlock> blocks, Predicate<UserBlock> suspect) {
         return blocks.stream()
                 .filter(block -> !block.own() && suspect.test(block))
-                .map(Block::path)
+                .map(UserBlock::path)
                 .toList();
     }
 

@@ -54,8 +54,7 @@ public final class HttpClients {
                 .disableDefaultMapper(true)
                 .loggingScope(LoggingScope.NONE)
                 .userAgent("Roundtrip")
-                .httpClientOptionsCustomizer(
-                        options -> direct(options).setMaxHeaderSize(65_536).setDecompressionSupported(true));
+                .httpClientOptionsCustomizer(options -> direct(options).setMaxHeaderSize(65_536));
     }
 
     /** The JDK's client, as the MCP SDK needs. By default it would start a thread for each call that is ready. */

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SessionTelemetry implements TurnObserver {
     private static final Logger LOG = Logger.getLogger(SessionTelemetry.class);
-    private static final Runnable NOTHING = () -> {};
 
     private final Telemetry telemetry;
     private final Spans spans;
@@ -50,13 +49,13 @@ public final class SessionTelemetry implements TurnObserver {
         return switch (entry.kind()) {
             case TURN_ENDED -> () -> ended(state, ended.next(), (Entry.TurnEnded) entry);
             case TURN_RESUMED ->
-                ((Entry.TurnResumed) entry).takeover() ? () -> takenOver(state, entry.turn()) : NOTHING;
+                ((Entry.TurnResumed) entry).takeover() ? () -> takenOver(state, entry.turn()) : () -> {};
             case TOOL_COMPLETED ->
-                ((Entry.ToolCompleted) entry).unknown() ? meters(state).unknownOutcomes::increment : NOTHING;
+                ((Entry.ToolCompleted) entry).unknown() ? meters(state).unknownOutcomes::increment : () -> {};
             case TOOL_ANSWERED ->
                 Boolean.FALSE.equals(((Entry.ToolAnswered) entry).approve())
                         ? meters(state).deniedByApprover::increment
-                        : NOTHING;
+                        : () -> {};
             case SESSION_CREATED,
                     SESSION_FORKED,
                     MESSAGE_IMPORTED,
@@ -72,7 +71,7 @@ public final class SessionTelemetry implements TurnObserver {
                     TOOL_STARTED,
                     TOOL_ASKED,
                     TOOL_REPORTED,
-                    TURN_WAITING -> NOTHING;
+                    TURN_WAITING -> () -> {};
         };
     }
 

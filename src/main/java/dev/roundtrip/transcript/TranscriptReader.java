@@ -239,7 +239,7 @@ public final class TranscriptReader {
     private void answered(Entry.ToolCompleted result) {
         outcomes.put(List.of(result.turn(), result.toolUseId()), result.outcome());
         round.complete(result);
-        List<Blocks.Result> joined = round.joined();
+        List<Blocks.ResultBlock> joined = round.joined();
         if (!joined.isEmpty()) {
             sayAsUser(result, RawJson.of(joined));
         }

@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.IntStream;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -225,6 +226,20 @@ class HttpToolTest extends RestClientBench {
         assertThat(content(compressed(encoding, 200, "x".repeat(20_000_000))).asText())
                 .hasSize(1000)
                 .endsWith("x\n[cut: the result is longer than 1000 bytes]");
+    }
+
+    @Test
+    void aCompressedBodyThatIsCutShortIsNoResult() throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new GZIPOutputStream(bytes)) {
+            out.write(IntStream.range(0, 200).boxed().toList().toString().getBytes(UTF_8));
+        }
+        bench.server = call -> call.request()
+                .response()
+                .putHeader("Content-Encoding", "gzip")
+                .end(Buffer.buffer(bytes.toByteArray()).slice(0, 200));
+
+        assertThat(Workbench.outcome(run(PLAIN))).isEqualTo(CallOutcome.UNKNOWN);
     }
 
     private ToolOutcome compressed(String encoding, int status, String text) throws IOException {

@@ -1,5 +1,11 @@
 package dev.roundtrip.tool.http;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.InflaterInputStream;
+
 /**
  * The response to an {@link OutgoingRequest}.
  *
@@ -10,5 +16,15 @@ package dev.roundtrip.tool.http;
 public record HttpAnswer(int status, String contentType, byte[] body, boolean cut) {
     public boolean succeeded() {
         return status / 100 == 2;
+    }
+
+    /** Reads no further than the limit, and fails if the compressed data ends before that in the middle of its stream. */
+    HttpAnswer inflated(String encoding, int limit) throws IOException {
+        var compressed = new ByteArrayInputStream(body);
+        try (InputStream plain =
+                encoding.equals("deflate") ? new InflaterInputStream(compressed) : new GZIPInputStream(compressed)) {
+            byte[] start = plain.readNBytes(limit + 1);
+            return new HttpAnswer(status, contentType, start, start.length > limit);
+        }
     }
 }

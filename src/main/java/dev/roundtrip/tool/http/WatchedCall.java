@@ -1,5 +1,6 @@
 package dev.roundtrip.tool.http;
 
+import dev.roundtrip.tool.CallFailure;
 import dev.roundtrip.tool.Dispatch;
 import io.quarkus.rest.client.reactive.QuarkusRestClientBuilder;
 import io.smallrye.common.vertx.VertxContext;
@@ -14,8 +15,10 @@ import io.vertx.core.http.HttpHeaders;
 import jakarta.ws.rs.client.ClientRequestContext;
 import jakarta.ws.rs.client.ClientRequestFilter;
 import jakarta.ws.rs.client.Entity;
+import java.io.IOException;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * keeps its connection for good if it is cancelled while it waits for one.
  */
 public final class WatchedCall<T> {
+    private static final Set<String> COMPRESSIONS = Set.of("gzip", "x-gzip", "deflate");
+
     private final OutgoingRequest request;
     private final Dispatch dispatch;
     private final int textBytes;
@@ -127,16 +132,30 @@ public final class WatchedCall<T> {
         }
 
         int limit = status / 100 == 2 && mayBeMedia(type) ? Math.max(textBytes, fileBytes) : textBytes;
+        String encoding = Objects.requireNonNullElse(response.getHeader(HttpHeaders.CONTENT_ENCODING), "")
+                .toLowerCase(Locale.ROOT);
+        // Data that does not compress is a little longer than what it stands for.
+        int readLimit = COMPRESSIONS.contains(encoding) ? limit + limit / 8 + 1024 : limit;
         response.exceptionHandler(answer::tryFail)
                 .handler(chunk -> {
-                    if (!over && body.appendBuffer(chunk).length() > limit) {
-                        answer.tryComplete(new HttpAnswer(status, type, body.getBytes(), true));
+                    if (!over && body.appendBuffer(chunk).length() > readLimit) {
+                        finish(new HttpAnswer(status, type, body.getBytes(), true), encoding, limit);
                     }
                 })
                 .endHandler(ended -> {
                     inFlight = null;
-                    answer.tryComplete(new HttpAnswer(status, type, body.getBytes(), false));
+                    finish(new HttpAnswer(status, type, body.getBytes(), false), encoding, limit);
                 });
+    }
+
+    /** Vert.x could inflate the body, but it passes a stream that was cut short for a whole one. */
+    private void finish(HttpAnswer read, String encoding, int limit) {
+        try {
+            answer.tryComplete(
+                    COMPRESSIONS.contains(encoding) && read.body().length > 0 ? read.inflated(encoding, limit) : read);
+        } catch (IOException broken) {
+            answer.tryFail(new CallFailure("its compressed answer is damaged or cut short"));
+        }
     }
 
     private static boolean mayBeMedia(String type) {

@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 public record Label(
         int number,
         String role,
-        Kind kind,
+        MessageKind kind,
         @Nullable Integer fromCall,
         @Nullable Integer intoCall,
         List<Pair> pairs,
         String preview) {
 
-    public enum Kind {
+    public enum MessageKind {
         USER_MESSAGE,
         TOOL_REQUEST,
         TOOL_RESULTS,
@@ -100,7 +100,7 @@ public record Label(
         String result = pair.outcome == CallOutcome.UNKNOWN
                 ? "unknown outcome"
                 : pair.outcome == CallOutcome.NOT_RUN ? "not-run notice" : pair.isError ? "error" : "result";
-        if (kind == Kind.TOOL_RESULTS) {
+        if (kind == MessageKind.TOOL_RESULTS) {
             return result + (pair.callMessage == null ? " of no call" : " of the call in message " + pair.callMessage);
         }
         return pair.resultMessage == null ? "no result" : result + " in message " + pair.resultMessage;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.roundtrip.conversation.Message;
 import dev.roundtrip.json.Json;
-import dev.roundtrip.transcript.check.Label.Kind;
+import dev.roundtrip.transcript.check.Label.MessageKind;
 import dev.roundtrip.transcript.check.Label.Pair;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,11 +54,11 @@ public final class Labels {
 
     private List<Label> all() {
         int size = blocks.size();
-        List<Kind> kinds = IntStream.range(0, size).mapToObj(this::kind).toList();
+        List<MessageKind> kinds = IntStream.range(0, size).mapToObj(this::kind).toList();
         int[] callsSoFar = new int[size];
         int calls = 0;
         for (int i = 0; i < size; i++) {
-            if (isAssistant(i) && (!isAssistant(i - 1) || kinds.get(i - 1) == Kind.PAUSED)) {
+            if (isAssistant(i) && (!isAssistant(i - 1) || kinds.get(i - 1) == MessageKind.PAUSED)) {
                 calls++;
             }
             callsSoFar[i] = calls;
@@ -81,18 +81,21 @@ public final class Labels {
         return SameRoleRun.role(messages, message).equals("assistant");
     }
 
-    private Kind kind(int message) {
+    private MessageKind kind(int message) {
         List<Block> content = blocks.get(message);
         return switch (SameRoleRun.role(messages, message)) {
-            case "user" -> content.stream().anyMatch(Block::isResult) ? Kind.TOOL_RESULTS : Kind.USER_MESSAGE;
+            case "user" ->
+                content.stream().anyMatch(Block::isResult) ? MessageKind.TOOL_RESULTS : MessageKind.USER_MESSAGE;
             case "assistant" -> {
                 if (content.stream().anyMatch(Block::isCall)) {
-                    yield Kind.TOOL_REQUEST;
+                    yield MessageKind.TOOL_REQUEST;
                 }
-                yield paused(content) ? Kind.PAUSED : isAssistant(message + 1) ? Kind.NARRATION : Kind.FINAL_ANSWER;
+                yield paused(content)
+                        ? MessageKind.PAUSED
+                        : isAssistant(message + 1) ? MessageKind.NARRATION : MessageKind.FINAL_ANSWER;
             }
-            case "system" -> Kind.SYSTEM_MESSAGE;
-            default -> Kind.INVALID;
+            case "system" -> MessageKind.SYSTEM_MESSAGE;
+            default -> MessageKind.INVALID;
         };
     }
 

@@ -37,7 +37,7 @@ final class RequestRules {
         }
         // A mere transcript may end in the final answer; something that is about to be sent may not.
         if (request.has("model") && request.has("max_tokens") && !labels.isEmpty()) {
-            if (labels.get(labels.size() - 1).kind() == Label.Kind.FINAL_ANSWER) {
+            if (labels.get(labels.size() - 1).kind() == Label.MessageKind.FINAL_ANSWER) {
                 prefill(Block.of(messages, messages.size() - 1), Block.messagePath(messages.size() - 1));
             }
         }

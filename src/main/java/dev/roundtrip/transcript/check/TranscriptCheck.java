@@ -40,7 +40,7 @@ public record TranscriptCheck(
                 .max()
                 .orElse(0);
         int toolCalls = labels.stream()
-                .filter(label -> label.kind() == Label.Kind.TOOL_REQUEST)
+                .filter(label -> label.kind() == Label.MessageKind.TOOL_REQUEST)
                 .mapToInt(label -> label.pairs().size())
                 .sum();
         List<Violation> problems = findings.list();

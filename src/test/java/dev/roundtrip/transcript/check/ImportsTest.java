@@ -25,7 +25,8 @@ class ImportsTest {
                 .isEqualTo(history("U text text / A text call:a call:b / U result:a result:b text"));
         assertThat(Labels.of(imported))
                 .map(Label::kind)
-                .containsExactly(Label.Kind.USER_MESSAGE, Label.Kind.TOOL_REQUEST, Label.Kind.TOOL_RESULTS);
+                .containsExactly(
+                        Label.MessageKind.USER_MESSAGE, Label.MessageKind.TOOL_REQUEST, Label.MessageKind.TOOL_RESULTS);
         assertThat(Imports.messages(json("[]"))).isEmpty();
     }
 
