@@ -1,5 +1,6 @@
 package dev.roundtrip.tool;
 
+import dev.roundtrip.agent.Escape;
 import dev.roundtrip.outbound.Timeouts;
 import dev.roundtrip.runtime.EventLoop;
 import dev.roundtrip.runtime.Scheduler.Timer;
@@ -14,17 +15,52 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One attempt to reach a tool or a policy service.
- *
- * @param sent the request may have arrived, so a failure leaves the outcome unknown
- */
-public record Dispatch(Invocation invocation, Traits traits, EventLoop loop, AtomicBoolean sent) {
+/** One attempt to reach a tool or a policy service. */
+public final class Dispatch {
+    private final Traits traits;
+    private final EventLoop loop;
+    private final AtomicBoolean sent = new AtomicBoolean();
+    private volatile Invocation invocation;
+
     public Dispatch(Invocation invocation, Traits traits, EventLoop loop) {
-        this(invocation, traits, loop, new AtomicBoolean());
+        this.invocation = invocation;
+        this.traits = traits;
+        this.loop = loop;
+    }
+
+    public Invocation invocation() {
+        return invocation;
+    }
+
+    public Traits traits() {
+        return traits;
+    }
+
+    public EventLoop loop() {
+        return loop;
+    }
+
+    /** Whether the request may have arrived, so that a failure leaves the outcome unknown. */
+    public AtomicBoolean sent() {
+        return sent;
+    }
+
+    /** A call is prepared before its dispatch is stored, and only then are its key and its span settled. */
+    public void identify(String idempotencyKey, @Nullable String traceparent) {
+        invocation = invocation.with(idempotencyKey, traceparent);
+    }
+
+    /** The headers that {@link #identify} settles. Read them when the request is sent, not when it is prepared. */
+    public void putIdentity(BiConsumer<String, String> header) {
+        header.accept("Idempotency-Key", Escape.printable(invocation.idempotencyKey()));
+        if (invocation.traceparent() != null) {
+            header.accept("traceparent", Escape.printable(invocation.traceparent()));
+        }
     }
 
     public ResultBuilder output(List<String> secrets) {

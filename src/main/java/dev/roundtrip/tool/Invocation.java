@@ -29,6 +29,11 @@ public record Invocation(
         @Nullable String traceparent)
         implements Template.TemplateValues {
 
+    Invocation with(String key, @Nullable String trace) {
+        return new Invocation(
+                call, input, tenant, session, turn, vars, credentials, key, maxBytes, maxMediaBytes, trace);
+    }
+
     /** Leaves the credentials out. */
     @Override
     public String toString() {

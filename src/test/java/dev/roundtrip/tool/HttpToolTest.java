@@ -149,7 +149,7 @@ class HttpToolTest extends RestClientBench {
         bench.maxConnections = 1;
         Toolbox toolbox = bench.toolbox(PLAIN + "\n- {name: late, timeout: 100ms, http: {url: '${URL}/late'}}");
         bench.server = call -> {};
-        var first = toolbox.run(bench.call("t", "{}")).subscribeAsCompletionStage();
+        var first = Workbench.sending(toolbox, bench.call("t", "{}")).subscribeAsCompletionStage();
         await().until(() -> bench.received.size() == 1);
 
         assertThat(bench.run(toolbox, "late", "{}"))
@@ -165,8 +165,9 @@ class HttpToolTest extends RestClientBench {
     @Test
     void cancellingClosesTheConnection() {
         bench.server = call -> {};
-        var running =
-                bench.toolbox(PLAIN).run(bench.call("t", "{}")).subscribe().with(outcome -> {});
+        var running = Workbench.sending(bench.toolbox(PLAIN), bench.call("t", "{}"))
+                .subscribe()
+                .with(outcome -> {});
         await().until(() -> bench.received.size() == 1);
 
         running.cancel();
@@ -181,7 +182,7 @@ class HttpToolTest extends RestClientBench {
                 bench.received.forEach(waiting -> waiting.answer(200, "ok"));
             }
         };
-        var calls = Collections.nCopies(300, bench.toolbox(PLAIN).run(bench.call("t", "{}")));
+        var calls = Collections.nCopies(300, Workbench.sending(bench.toolbox(PLAIN), bench.call("t", "{}")));
         assertThat(Workbench.await(Uni.join().all(calls).andFailFast()))
                 .hasSize(300)
                 .containsOnly(ok("ok"));

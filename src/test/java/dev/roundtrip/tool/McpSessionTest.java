@@ -67,7 +67,7 @@ class McpSessionTest {
     void afterARestartOneHandshakeServesAllRejectedCalls() {
         mcp.sessions.clear();
 
-        var calls = Collections.nCopies(5, toolbox.run(bench.call("t", "{}")));
+        var calls = Collections.nCopies(5, Workbench.sending(toolbox, bench.call("t", "{}")));
 
         assertThat(Workbench.await(Uni.join().all(calls).andFailFast())).containsOnly(ok("ok"));
         assertThat(handshakes()).isEqualTo(1);
@@ -151,7 +151,8 @@ class McpSessionTest {
         mcp.onCall = call -> call.stream()
                 .write("data: " + json("{'jsonrpc': '2.0', 'id': 'p', 'method': 'ping'}") + "\n\ndata: "
                         + json("{'jsonrpc': '2.0', 'id': 'r', 'method': 'roots/list'}") + "\n\n");
-        var running = toolbox.run(bench.call("t", "{}")).subscribe().with(outcome -> {});
+        var running =
+                Workbench.sending(toolbox, bench.call("t", "{}")).subscribe().with(outcome -> {});
 
         await().untilAsserted(
                         () -> assertThat(bench.received)
@@ -193,7 +194,8 @@ class McpSessionTest {
     @Test
     void cancellingACallCancelsItsTask() {
         offerATask(call -> {});
-        var running = toolbox.run(bench.call("t", "{}")).subscribe().with(outcome -> {});
+        var running =
+                Workbench.sending(toolbox, bench.call("t", "{}")).subscribe().with(outcome -> {});
         await().until(() -> mcp.methods.contains("tasks/result"));
 
         running.cancel();
@@ -226,7 +228,8 @@ class McpSessionTest {
     void theServerIsToldOfACancelledCallAndOfNoOther() {
         run();
         mcp.onCall = call -> {};
-        var running = toolbox.run(bench.call("t", "{}")).subscribe().with(outcome -> {});
+        var running =
+                Workbench.sending(toolbox, bench.call("t", "{}")).subscribe().with(outcome -> {});
         await().until(() -> mcp.calls.size() == 3);
 
         running.cancel();

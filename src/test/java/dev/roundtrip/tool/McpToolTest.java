@@ -470,7 +470,7 @@ class McpToolTest {
         Toolbox toolbox = discovered(SERVER);
         var answer = mcp.onCall;
         mcp.onCall = call -> call.stream().write(": working\n\n");
-        var stalled = Stream.generate(() -> toolbox.run(bench.call("t", "{}")))
+        var stalled = Stream.generate(() -> Workbench.sending(toolbox, bench.call("t", "{}")))
                 .limit(20)
                 .map(call -> call.subscribe().with(outcome -> {}))
                 .toList();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.roundtrip.json.Json;
+import dev.roundtrip.tool.catalog.PreparedCall;
 import dev.roundtrip.tool.catalog.Toolbox;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.io.BufferedReader;
@@ -64,12 +65,12 @@ final class OpenApiDriver {
         // The workbench reads ' as ".
         Invocation call = bench.call(
                 command.get("tool").asText(), command.get("input").toString().replace("'", "\\u0027"));
-        Verdict verdict = Workbench.await(tools.judge(call));
+        Verdict verdict = Workbench.await(tools.prepare(call).chain(PreparedCall::judge));
         if (!verdict.equals(Verdict.ALLOW)) {
             return Json.object().put("refusal", verdict.toString());
         }
         bench.received.clear();
-        ToolOutcome outcome = Workbench.await(tools.run(call));
+        ToolOutcome outcome = Workbench.await(Workbench.sending(tools, call));
         if (bench.received.size() != 1) {
             return Json.object().put("failure", outcome.toString());
         }

@@ -11,6 +11,7 @@ import dev.roundtrip.json.Json;
 import dev.roundtrip.json.RawJson;
 import dev.roundtrip.runtime.EventLoop;
 import dev.roundtrip.tool.catalog.Agents;
+import dev.roundtrip.tool.catalog.PreparedCall;
 import dev.roundtrip.tool.catalog.ToolClients;
 import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.Uni;
@@ -126,11 +127,18 @@ class Workbench implements AfterEachCallback {
     }
 
     Verdict judge(Toolbox toolbox, String tool, String input) {
-        return await(toolbox.judge(call(tool, input)));
+        return await(toolbox.prepare(call(tool, input)).chain(PreparedCall::judge));
     }
 
     ToolOutcome run(Toolbox toolbox, String tool, String input) {
-        return await(toolbox.run(call(tool, input)));
+        return await(sending(toolbox, call(tool, input)));
+    }
+
+    /** Each subscription makes a call of its own. */
+    static Uni<ToolOutcome> sending(Toolbox toolbox, Invocation call) {
+        return Uni.createFrom()
+                .deferred(() -> toolbox.prepare(call))
+                .chain(prepared -> prepared.run(call.idempotencyKey(), call.traceparent()));
     }
 
     Received last() {

@@ -27,16 +27,29 @@ import dev.roundtrip.telemetry.SessionTelemetry;
 import dev.roundtrip.telemetry.ToolCallTelemetry;
 import dev.roundtrip.tool.Invocation;
 import dev.roundtrip.tool.catalog.Agents;
+import dev.roundtrip.tool.catalog.PreparedCall;
 import dev.roundtrip.tool.catalog.Toolbox;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Carries out one session's effects: it calls the model, the guards and the tools. */
-public record EffectRunner(Session session, SessionTelemetry telemetry, Clients clients) implements Effects {
+public final class EffectRunner implements Effects {
+    private final Session session;
+    private final SessionTelemetry telemetry;
+    private final Clients clients;
+
+    /** By the call's key, from its verdict until it is sent. A call is always judged here before it is sent from here. */
+    private final Map<String, PreparedCall> judged = new HashMap<>();
+
+    EffectRunner(Session session, SessionTelemetry telemetry, Clients clients) {
+        this.session = session;
+        this.telemetry = telemetry;
+        this.clients = clients;
+    }
 
     /** What the effects of all sessions share. */
     @Singleton
@@ -47,11 +60,13 @@ public record EffectRunner(Session session, SessionTelemetry telemetry, Clients 
         Toolbox toolbox =
                 requireNonNull(clients.agents().find(decision.state().created().agent()));
         if (effect instanceof Effect.CallModel call) {
+            // The last round is over, and what is left of it was never sent.
+            judged.clear();
             return callModel(call, decision.state(), toolbox, progress);
         }
         return effect instanceof Effect.JudgeCall judge
                 ? judge(judge.call(), decision, toolbox)
-                : callTool(((Effect.CallTool) effect).call(), decision, toolbox);
+                : callTool(((Effect.CallTool) effect).call(), decision.state());
     }
 
     private Uni<Input.Result> callModel(
@@ -94,22 +109,25 @@ public record EffectRunner(Session session, SessionTelemetry telemetry, Clients 
     }
 
     private Uni<Input.Result> judge(CallState call, Decision decision, Toolbox toolbox) {
-        String traceparent =
-                telemetry.traceparent(requireNonNull(decision.state().current()));
-        return toolbox.judge(invocation(call, decision, toolbox, traceparent))
+        return toolbox.prepare(invocation(call, decision, toolbox))
+                .emitOn(clients.loop())
+                .invoke(prepared -> judged.put(call.key(), prepared))
+                .chain(PreparedCall::judge)
                 .emitOn(clients.loop())
                 .invoke(verdict -> telemetry.judged(decision.state(), verdict))
                 .map(verdict -> new Input.CallJudged(call, verdict));
     }
 
-    private Uni<Input.Result> callTool(CallState call, Decision decision, Toolbox toolbox) {
-        ToolCallTelemetry measured = telemetry.toolCall(decision.state(), call.call());
-        Invocation invocation = invocation(call, decision, toolbox, measured.traceparent());
-        return measured.around(session.writer().leaseConfirmed().chain(() -> toolbox.run(invocation)))
+    private Uni<Input.Result> callTool(CallState call, SessionState state) {
+        PreparedCall prepared = requireNonNull(judged.remove(call.key()));
+        ToolCallTelemetry measured = telemetry.toolCall(state, call.call());
+        return measured.around(session.writer()
+                        .leaseConfirmed()
+                        .chain(() -> prepared.run(call.idempotencyKey(), measured.traceparent())))
                 .map(outcome -> new Input.ToolReturned(call, outcome));
     }
 
-    private Invocation invocation(CallState call, Decision decision, Toolbox toolbox, @Nullable String traceparent) {
+    private Invocation invocation(CallState call, Decision decision, Toolbox toolbox) {
         TurnState turn = requireNonNull(decision.state().current());
         SessionKey key = session.key();
         String sealed = decision.credentials().get(turn.id());
@@ -124,6 +142,6 @@ public record EffectRunner(Session session, SessionTelemetry telemetry, Clients 
                 call.idempotencyKey(),
                 ToolResults.textBytes(toolbox.agent().limits(), turn),
                 ToolResults.mediaBytes(turn),
-                traceparent);
+                telemetry.traceparent(turn));
     }
 }

@@ -16,10 +16,7 @@ import dev.roundtrip.tool.Dispatch;
 import dev.roundtrip.tool.Invocation;
 import dev.roundtrip.tool.Tool;
 import dev.roundtrip.tool.ToolInfo;
-import dev.roundtrip.tool.ToolOutcome;
 import dev.roundtrip.tool.Traits;
-import dev.roundtrip.tool.Verdict;
-import dev.roundtrip.tool.guard.Guards;
 import dev.roundtrip.tool.mcp.McpRunner;
 import dev.roundtrip.tool.mcp.McpTools;
 import dev.roundtrip.tool.schema.ForeignNames;
@@ -29,13 +26,12 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
-/** An agent and its tools. Calls to every kind of tool are judged and run here, in the same way. */
+/** An agent and its tools. Calls to every kind of tool are prepared here, in the same way. */
 public final class Toolbox {
     private static final Logger LOG = Logger.getLogger(Toolbox.class);
 
@@ -84,14 +80,22 @@ public final class Toolbox {
         return tool == null ? Traits.UNKNOWN : tool.traits();
     }
 
-    /** Never fails, and completes at once unless a policy service or an MCP server has to be asked. */
-    public Uni<Verdict> judge(Invocation invocation) {
-        return withTool(invocation, tool -> judge(tool, invocation), Verdict.Invalid::new);
-    }
-
-    /** Runs a call that was judged. Never fails, and cancelling aborts the call. It may complete on any thread. */
-    public Uni<ToolOutcome> run(Invocation invocation) {
-        return withTool(invocation, tool -> run(tool, invocation), ToolOutcome.ToolResult::notRun);
+    /** Sends nothing, never fails, and completes at once unless an MCP server has to list its tools first. */
+    public Uni<PreparedCall> prepare(Invocation invocation) {
+        Known now = known;
+        Tool tool = now.tools().get(invocation.call().name());
+        if (tool == null && now.prompt() == null) {
+            // A session from another replica can name an MCP tool that this one has not listed yet.
+            return discovered()
+                    .onItemOrFailure()
+                    .transformToUni((prompt, failure) -> failure == null
+                            ? prepare(invocation)
+                            : Uni.createFrom()
+                                    .item(new PreparedCall.Unsendable(
+                                            "The call was not made. " + failure.getMessage())));
+        }
+        return Uni.createFrom()
+                .item(tool == null ? new PreparedCall.Unsendable(noSuchTool(invocation)) : prepare(tool, invocation));
     }
 
     /** The tools that are known now. */
@@ -102,45 +106,18 @@ public final class Toolbox {
                 .toList();
     }
 
-    /** Finds the tool. A session from another replica can name an MCP tool that this one has not listed yet. */
-    private <T> Uni<T> withTool(Invocation invocation, Function<Tool, Uni<T>> use, Function<String, T> refuse) {
-        Known now = known;
-        Tool tool = now.tools().get(invocation.call().name());
-        if (tool == null && now.prompt() == null) {
-            return discovered()
-                    .onItemOrFailure()
-                    .transformToUni((prompt, failure) -> failure == null
-                            ? withTool(invocation, use, refuse)
-                            : Uni.createFrom().item(refuse.apply("The call was not made. " + failure.getMessage())));
-        }
+    private PreparedCall prepare(Tool tool, Invocation invocation) {
         try {
-            return tool == null ? Uni.createFrom().item(refuse.apply(noSuchTool(invocation))) : use.apply(tool);
+            List<String> violations = KeyCase.violations(invocation.input(), tool.schema());
+            if (!violations.isEmpty()) {
+                return new PreparedCall.Unsendable(
+                        "The input does not fit the tool's schema: " + String.join("; ", violations));
+            }
+            var dispatch = new Dispatch(invocation, tool.traits(), clients.loop());
+            return new PreparedCall.Sendable(tool, dispatch, tool.runner().prepare(dispatch), clients);
         } catch (IllegalArgumentException e) {
-            return Uni.createFrom().item(refuse.apply("The call cannot be made: " + e.getMessage() + "."));
+            return new PreparedCall.Unsendable("The call cannot be made: " + e.getMessage() + ".");
         }
-    }
-
-    private Uni<Verdict> judge(Tool tool, Invocation invocation) {
-        List<String> violations = KeyCase.violations(invocation.input(), tool.schema());
-        if (!violations.isEmpty()) {
-            return Uni.createFrom()
-                    .item(new Verdict.Invalid(
-                            "The input does not fit the tool's schema: " + String.join("; ", violations)));
-        }
-        // Preparing sends nothing, but refuses a value that is missing or unsafe before anyone is asked to approve it.
-        // The result is not kept: the call may run days later, on another replica and with other credentials.
-        var unused = tool.runner().prepare(new Dispatch(invocation, tool.traits(), clients.loop()));
-        return tool.options().guards().isEmpty()
-                ? Uni.createFrom().item(Verdict.ALLOW)
-                : new Guards(invocation, clients.policy(), clients.loop())
-                        .judge(tool.options().guards());
-    }
-
-    private Uni<ToolOutcome> run(Tool tool, Invocation invocation) {
-        var dispatch = new Dispatch(invocation, tool.traits(), clients.loop());
-        var rule = new OutcomeRule(dispatch, tool.safe() && tool.traits().repeatable());
-        return dispatch.within(
-                tool.options().timeout(), tool.runner().prepare(dispatch).map(rule::of), rule::ofFailure);
     }
 
     /** Adds the MCP servers' tools. If two tools share a name, the file's own or else the earlier one keeps it. */

@@ -43,14 +43,12 @@ public final class HttpCall {
     /** The headers from the agent file, and those that identify the call. */
     public static Map<String, String> headers(Endpoint endpoint, Invocation invocation) {
         var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
-        headers.put("Idempotency-Key", Escape.printable(invocation.idempotencyKey()));
+
         headers.put("Roundtrip-Tenant", Escape.printable(invocation.tenant()));
         headers.put("Roundtrip-Session", Escape.printable(invocation.session()));
         headers.put("Roundtrip-Turn", Escape.printable(invocation.turn()));
         headers.put("Roundtrip-Tool-Use-Id", Escape.printable(invocation.call().id()));
-        if (invocation.traceparent() != null) {
-            headers.put("traceparent", Escape.printable(invocation.traceparent()));
-        }
+
         endpoint.headers().forEach((name, value) -> headers.put(name, value.fill(invocation)));
         return headers;
     }
@@ -67,7 +65,10 @@ public final class HttpCall {
         return this;
     }
 
-    /** Adds escaped {@code name=value} pairs. A name that the URL already has is refused, since it could override the URL's value. */
+    /**
+     * Adds escaped {@code name=value} pairs. A name that the URL already has is refused, since it could override the
+     * URL's value.
+     */
     public HttpCall query(List<String> pairs) {
         String own = url.contains("?") ? "&" + url.substring(url.indexOf('?') + 1) : "";
         for (String pair : pairs) {

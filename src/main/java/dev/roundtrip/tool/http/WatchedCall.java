@@ -94,6 +94,7 @@ public final class WatchedCall<T> {
         // A body that is compressed all the same is inflated, but asking for that would only cost CPU.
         outgoing.getHeaders().putSingle("Accept-Encoding", "identity");
         outgoing.getHeaders().remove("Accept");
+        dispatch.putIdentity(outgoing.getHeaders()::putSingle);
         request.headers().forEach(outgoing.getHeaders()::putSingle);
         Entity<byte[]> body = request.body();
         if (body != null) {

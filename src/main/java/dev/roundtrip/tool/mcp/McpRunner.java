@@ -29,7 +29,10 @@ public record McpRunner(McpLink link, Endpoint endpoint, JsonNode tool, ForeignS
                 endpoint.headers().keySet().stream().map(headers::get).toList();
         var caller = new McpCaller(
                 Digest.of(List.of(invocation.tenant(), invocation.session(), login)), headers, dispatch.sent()::set);
-        return uni(Mono.defer(() -> link.call(tool, arguments, caller))
+        return uni(Mono.defer(() -> {
+                    dispatch.putIdentity(headers::putIfAbsent);
+                    return link.call(tool, arguments, caller);
+                })
                 .map(result -> response(result, dispatch))
                 .onErrorResume(ErrorAnswer.class, answer -> Mono.just(response(answer, dispatch)))
                 .onErrorResume(
