@@ -24,6 +24,8 @@ final class ReplyBody implements SseParser.EventHandler {
     /** The body so far, if it is JSON. */
     private @Nullable Buffer whole;
 
+    private String lastName = "";
+    private @Nullable ApiEvent lastEvent;
     private boolean begun;
     private boolean understood;
 
@@ -67,7 +69,12 @@ final class ReplyBody implements SseParser.EventHandler {
 
     @Override
     public void event(String name, byte[] data, int from, int to) throws IOException {
-        take(ApiEvent.named(name), data, from, to);
+        // Nearly every event is a delta like the one before, and looking its name up showed in the profile.
+        if (!name.equals(lastName)) {
+            lastName = name;
+            lastEvent = ApiEvent.named(name);
+        }
+        take(lastEvent, data, from, to);
     }
 
     /** A gateway that fails in mid-stream may write its error as it would a body. */

@@ -83,9 +83,8 @@ final class Inbox {
 
     /** The verdicts that came while a decision was being made, which that decision can still use. */
     List<Input> takeVerdicts() {
-        List<Input> verdicts =
-                inputs.stream().filter(Input.CallJudged.class::isInstance).toList();
-        inputs.removeIf(Input.CallJudged.class::isInstance);
+        var verdicts = new ArrayList<Input>();
+        inputs.removeIf(input -> input instanceof Input.CallJudged && verdicts.add(input));
         ready = !inputs.isEmpty();
         return verdicts;
     }
