@@ -30,7 +30,10 @@ public record RestExchange(
 
     /** Writes the feed as server-sent events. The response that it gives is empty, since all has been sent by then. */
     public <T> Uni<RestResponse<T>> stream(EventFeed feed, EventFormat format) {
-        return EventStream.send(http.request(), feed, format).map(ended -> RestResponse.ok());
+        return EventStream.send(http.request(), feed, format)
+                .map(ended -> RestResponse.ResponseBuilder.<T>ok()
+                        .type(MediaType.SERVER_SENT_EVENTS)
+                        .build());
     }
 
     /** Says that the request no longer holds this much of its body, which makes room for other uploads. */

@@ -1,7 +1,7 @@
 package dev.roundtrip.api;
 
-import static dev.roundtrip.security.Permissions.APPROVE;
 import static dev.roundtrip.security.Permissions.BROWSER_TOKEN;
+import static dev.roundtrip.security.Permissions.BY_CONTENT;
 import static dev.roundtrip.security.Permissions.CHAT;
 import static dev.roundtrip.security.Permissions.READ;
 
@@ -122,7 +122,7 @@ public class TurnResource {
 
     @POST
     @Path("/sessions/{id}/turns/{turn}/answers")
-    @PermissionsAllowed({CHAT, APPROVE, BROWSER_TOKEN})
+    @PermissionsAllowed({BY_CONTENT, BROWSER_TOKEN})
     @Operation(
             operationId = "answerTurn",
             summary = "Approve, deny or give the result of pending calls",

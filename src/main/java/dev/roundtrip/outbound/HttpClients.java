@@ -43,7 +43,7 @@ public final class HttpClients {
     }
 
     /** For HTTP tools and policy services. Each call has its own URL and deadline, so the client has neither. */
-    public static QuarkusRestClientBuilder forTools(Duration connectTimeout, int maxConnections) {
+    public static QuarkusRestClientBuilder forTools(Duration connectTimeout, int maxConnections, boolean inflates) {
         return QuarkusRestClientBuilder.newBuilder()
                 .baseUri(URI.create("http://unset.invalid"))
                 .connectTimeout(connectTimeout.toMillis(), TimeUnit.MILLISECONDS)
@@ -54,7 +54,8 @@ public final class HttpClients {
                 .disableDefaultMapper(true)
                 .loggingScope(LoggingScope.NONE)
                 .userAgent("Roundtrip")
-                .httpClientOptionsCustomizer(options -> direct(options).setMaxHeaderSize(65_536));
+                .httpClientOptionsCustomizer(
+                        options -> direct(options).setMaxHeaderSize(65_536).setDecompressionSupported(inflates));
     }
 
     /** The JDK's client, as the MCP SDK needs. By default it would start a thread for each call that is ready. */

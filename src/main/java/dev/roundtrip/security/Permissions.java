@@ -13,19 +13,24 @@ public final class Permissions {
     /** The only permission of a browser token. The service then confines the token to its own session. */
     public static final String BROWSER_TOKEN = "browser-token";
 
+    /** The scope that the route needs depends on what is sent, so the service checks it once the body is read. */
+    public static final String BY_CONTENT = "by-content";
+
     private Permissions() {}
 
-    /** The scopes that a route asks for, in words, such as "the scope chat or the scope approve". */
+    /** The scopes that a route asks for, in words, such as "the scope chat and the scope read". */
     public static String scopesOf(PermissionsAllowed route) {
         return Arrays.stream(route.value())
                 .filter(name -> !name.equals(BROWSER_TOKEN))
-                .map(name -> "the scope " + name)
+                .map(name -> name.equals(BY_CONTENT) ? "the scope that fits what is sent" : "the scope " + name)
                 .collect(Collectors.joining(route.inclusive() ? " and " : " or "));
     }
 
     static boolean heldBy(Caller caller, String permission) {
         return caller.browser()
                 ? permission.equals(BROWSER_TOKEN)
-                : caller.scopes().stream().anyMatch(scope -> scope.label().equals(permission));
+                : permission.equals(BY_CONTENT)
+                        || caller.scopes().stream()
+                                .anyMatch(scope -> scope.label().equals(permission));
     }
 }

@@ -52,9 +52,9 @@ public final class TurnService {
             List<Answer> answers,
             Map<String, String> credentials,
             Follower<T> follower) {
-        if (answers.stream().anyMatch(Answer.Approval.class::isInstance)) {
-            caller.require(Scope.APPROVE, id);
-        }
+        boolean asApprover =
+                caller.scopes().contains(Scope.APPROVE) || answers.stream().anyMatch(Answer.Approval.class::isInstance);
+        caller.require(asApprover ? Scope.APPROVE : Scope.CHAT, id);
         return storeAndFollow(
                 caller, id, session -> changes.answer(session, turn, answers, credentials, caller), follower);
     }

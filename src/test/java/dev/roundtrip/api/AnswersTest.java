@@ -158,11 +158,11 @@ class AnswersTest {
 
         for (String key : List.of(Backends.READ_KEY, Backends.CHAT_KEY)) {
             assertThat(api().as(key).answer(turn, approve("a", true)).problem(403, "forbidden"))
-                    .contains("scope approve");
+                    .endsWith("with the scope approve.");
         }
         for (String key : List.of(Backends.READ_KEY, APPROVE_KEY)) {
             assertThat(api().as(key).answer(turn, result("b", "x")).problem(403, "forbidden"))
-                    .contains("scope chat");
+                    .endsWith("with the scope chat.");
         }
         assertThat(api().atRest(turn).path("pending")).hasSize(2);
     }

@@ -235,6 +235,8 @@ class BadInputTest {
         try (var wire = new Wire(api())) {
             assertThat(wire.send("HEAD " + chat.path + "/events").status()).isEqualTo(200);
             assertThat(wire.send("HEAD " + chat.path).status()).isEqualTo(200);
+            assertThat(api().send("HEAD", chat.path + "/events", null).header("Content-Type"))
+                    .startsWith("text/event-stream");
         }
     }
 

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.IntStream;
+import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -227,6 +228,40 @@ class HttpToolTest extends RestClientBench {
         assertThat(content(compressed(encoding, 200, "x".repeat(20_000_000))).asText())
                 .hasSize(1000)
                 .endsWith("x\n[cut: the result is longer than 1000 bytes]");
+    }
+
+    @Test
+    void aDeflatedBodyMayLackItsZlibHeader() throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new DeflaterOutputStream(bytes, new Deflater(Deflater.DEFAULT_COMPRESSION, true))) {
+            out.write("Paid.".getBytes(UTF_8));
+        }
+        bench.server = call -> call.request()
+                .response()
+                .putHeader("Content-Encoding", "deflate")
+                .end(Buffer.buffer(bytes.toByteArray()));
+
+        assertThat(run(PLAIN)).isEqualTo(ok("Paid."));
+    }
+
+    @Test
+    void aPolicyServiceMayCompressItsAnswer() throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new GZIPOutputStream(bytes)) {
+            out.write("{\"decision\": \"ask\", \"reason\": \"Sure?\"}".getBytes(UTF_8));
+        }
+        bench.server = call ->
+                call.request().response().putHeader("Content-Encoding", "gzip").end(Buffer.buffer(bytes.toByteArray()));
+
+        assertThat(bench.judge(
+                        bench.toolbox("- {name: t, client: true, guards: [{http: {url: '${URL}'}}]}"), "t", "{}"))
+                .isEqualTo(new Verdict.Ask("Sure?"));
+    }
+
+    @Test
+    void aUrlWithAQueryAndNoPathAsksForTheRoot() {
+        run("- {name: t, http: {url: '${URL}?a=1'}}");
+        assertThat(bench.last().line()).isEqualTo("POST /?a=1");
     }
 
     @Test

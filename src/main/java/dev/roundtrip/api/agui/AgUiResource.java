@@ -1,8 +1,7 @@
 package dev.roundtrip.api.agui;
 
-import static dev.roundtrip.security.Permissions.APPROVE;
 import static dev.roundtrip.security.Permissions.BROWSER_TOKEN;
-import static dev.roundtrip.security.Permissions.CHAT;
+import static dev.roundtrip.security.Permissions.BY_CONTENT;
 
 import dev.roundtrip.api.RestExchange;
 import io.quarkus.security.PermissionsAllowed;
@@ -33,7 +32,7 @@ public class AgUiResource {
 
     @POST
     @Path("/agents/{name}/ag-ui")
-    @PermissionsAllowed({CHAT, APPROVE, BROWSER_TOKEN})
+    @PermissionsAllowed({BY_CONTENT, BROWSER_TOKEN})
     @Operation(
             operationId = "runAgUi",
             summary = "Run a turn in the AG-UI 1.0 protocol",

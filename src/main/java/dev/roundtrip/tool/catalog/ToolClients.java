@@ -12,8 +12,9 @@ import java.time.Duration;
 /** What the tools and guards of all agents share to make their calls. */
 public record ToolClients(EventLoop loop, Duration connectTimeout, ToolClient http, PolicyService policy) {
     public static ToolClients of(EventLoop loop, Duration connectTimeout, int maxConnections) {
-        var http = WatchedCall.hooked(HttpClients.forTools(connectTimeout, maxConnections));
-        var policy = WatchedCall.hooked(HttpClients.forTools(connectTimeout, maxConnections));
+        // A tool's result is inflated by WatchedCall. A policy's answer that is cut short is no JSON, and so denies.
+        var http = WatchedCall.hooked(HttpClients.forTools(connectTimeout, maxConnections, false));
+        var policy = WatchedCall.hooked(HttpClients.forTools(connectTimeout, maxConnections, true));
         return new ToolClients(loop, connectTimeout, http.build(ToolClient.class), PolicyService.of(policy));
     }
 

@@ -3,7 +3,9 @@ package dev.roundtrip.tool.http;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 
 /**
@@ -21,8 +23,11 @@ public record HttpAnswer(int status, String contentType, byte[] body, boolean cu
     /** Reads no further than the limit, and fails if the compressed data ends before that in the middle of its stream. */
     HttpAnswer inflated(String encoding, int limit) throws IOException {
         var compressed = new ByteArrayInputStream(body);
-        try (InputStream plain =
-                encoding.equals("deflate") ? new InflaterInputStream(compressed) : new GZIPInputStream(compressed)) {
+        // Some servers leave out the zlib header that "deflate" calls for.
+        boolean bare = (body[0] & 0x0F) != Deflater.DEFLATED;
+        try (InputStream plain = encoding.equals("deflate")
+                ? new InflaterInputStream(compressed, new Inflater(bare))
+                : new GZIPInputStream(compressed)) {
             byte[] start = plain.readNBytes(limit + 1);
             return new HttpAnswer(status, contentType, start, start.length > limit);
         }

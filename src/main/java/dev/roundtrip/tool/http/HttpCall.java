@@ -102,7 +102,12 @@ public final class HttpCall {
         if (url.length() > MAX_URL_LENGTH) {
             throw new IllegalArgumentException("the values make a URL of more than " + MAX_URL_LENGTH + " characters");
         }
-        return new OutgoingRequest(method, URI.create(url), headers, body);
+        URI uri = URI.create(url);
+        if (uri.getRawPath().isEmpty() && uri.getRawQuery() != null) {
+            // The request line needs a path before its query.
+            uri = URI.create(url.replaceFirst("\\?", "/?"));
+        }
+        return new OutgoingRequest(method, uri, headers, body);
     }
 
     public Uni<ToolResponse> response(ToolClient client) {

@@ -5,7 +5,7 @@ import dev.roundtrip.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A content block, of any shape, and where it stands. The index is -1 for content that was a plain string. */
+/** A content block of any shape, and its place in the messages. The index is -1 for content that was a plain string. */
 record Block(JsonNode json, int message, int index) {
     static List<Block> of(JsonNode messages, int message) {
         JsonNode content = messages.path(message).path("content");

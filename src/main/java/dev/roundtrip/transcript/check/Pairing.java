@@ -26,7 +26,7 @@ final class Pairing {
     private final Map<String, Round> roundOfCall = new HashMap<>();
     private final Map<String, Block> unclaimed = new HashMap<>();
 
-    /** The excused ids belong to blocks that another rule has reported. */
+    /** Ids in {@code excused} are not reported again here, because another rule has already reported their blocks. */
     Pairing(Set<String> excused, Findings findings) {
         this.excused = excused;
         this.findings = findings;
@@ -99,7 +99,10 @@ final class Pairing {
         }
     }
 
-    /** The run is the one after the round's calls, or those calls themselves if nothing follows. */
+    /**
+     * Reports the calls that have no result. The run is the message after the calls, or the calls' own if nothing
+     * follows.
+     */
     private void judge(Round round, SameRoleRun next) {
         var unanswered = new NearMisses(round.calls.values().stream()
                 .filter(call -> !round.results.containsKey(call.callId()) && !excused.contains(call.callId()))

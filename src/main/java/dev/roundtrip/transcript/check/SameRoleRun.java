@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Neighbouring messages of one role, which the API reads as a single message. */
 record SameRoleRun(boolean assistant, int firstMessage, List<Block> blocks) {
-    /** User and assistant runs by turns; messages of any other role are left out. */
+    /** The runs of a history, in which user and assistant alternate. Messages of any other role are left out. */
     static List<SameRoleRun> of(JsonNode messages) {
         var runs = new ArrayList<SameRoleRun>();
         for (int i = 0; i < messages.size(); i++) {
