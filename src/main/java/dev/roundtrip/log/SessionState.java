@@ -13,8 +13,6 @@ import dev.roundtrip.conversation.Prompt;
 import dev.roundtrip.conversation.Repair;
 import dev.roundtrip.conversation.Reply;
 import dev.roundtrip.log.Entry.*;
-import dev.roundtrip.log.Entry.SessionForked;
-import dev.roundtrip.log.Entry.ToolReported;
 import dev.roundtrip.log.Turn.Status;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -24,12 +24,15 @@ public record HttpAnswer(int status, String contentType, byte[] body, boolean cu
     HttpAnswer inflated(String encoding, int limit) throws IOException {
         var compressed = new ByteArrayInputStream(body);
         // Some servers leave out the zlib header that "deflate" calls for.
-        boolean bare = (body[0] & 0x0F) != Deflater.DEFLATED;
+        var inflater = new Inflater((body[0] & 0x0F) != Deflater.DEFLATED);
         try (InputStream plain = encoding.equals("deflate")
-                ? new InflaterInputStream(compressed, new Inflater(bare))
+                ? new InflaterInputStream(compressed, inflater)
                 : new GZIPInputStream(compressed)) {
             byte[] start = plain.readNBytes(limit + 1);
             return new HttpAnswer(status, contentType, start, start.length > limit);
+        } finally {
+            // A stream does not free the native memory of an inflater that it was given.
+            inflater.end();
         }
     }
 }
